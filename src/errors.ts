@@ -1,0 +1,47 @@
+export type ErrorCode =
+  /** An option, rule, path or pattern from the caller is wrong. */
+  | "invalid_input"
+  /** The source cannot be indexed as it is. */
+  | "invalid_source"
+  /** The workspace has no snapshot. */
+  | "not_indexed"
+  /** The store did not answer, or answered with an error. */
+  | "store_failed"
+  /** Stored data is missing or damaged. */
+  | "corrupt_store"
+  | "unsupported_format"
+  /** Another writer published first. */
+  | "conflict"
+  /** An optional peer dependency is not installed. */
+  | "missing_dependency"
+  | "limit_exceeded"
+  | "timeout"
+  | "aborted"
+  | "closed";
+
+/** The one error class of grepfs. Its message names the cause and, where there is one, the fix. */
+export class GrepfsError extends Error {
+  override readonly name = "GrepfsError";
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Loads an optional peer: `await loadPeer("pg", () => import("pg"))`. */
+export async function loadPeer<Module>(name: string, load: () => Promise<Module>): Promise<Module> {
+  try {
+    return await load();
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw cause;
+    throw new GrepfsError("missing_dependency", `this needs the ${name} package: run "npm install ${name}"`, { cause });
+  }
+}
