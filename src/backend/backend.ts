@@ -5,6 +5,8 @@ import type { Plan } from "./plan.js";
 
 /** The documents of one workspace. A failure is always thrown, as a `GrepfsError`. */
 export interface Backend {
+  /** Files on this machine that hold the store, which indexing must leave out. */
+  readonly localFiles?: readonly string[];
   /** The newest snapshot. The answer may be reused for a short, documented time. */
   current(cost: Cost): Promise<Snapshot>;
   /** Starts the next snapshot: empty for "replace", holding the current files for "amend". */
