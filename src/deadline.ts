@@ -22,7 +22,7 @@ export class Deadline {
   }
 
   check(): void {
-    if (this.signal?.aborted) throw new GrepfsError("aborted", "stopped: the caller cancelled it");
+    if (this.signal?.aborted) throw cancelled();
     if (this.remainingMs <= 0) throw this.expired();
   }
 
@@ -36,10 +36,28 @@ export class Deadline {
     });
   }
 
+  /** Gives up on work that may wait for a store. The work itself goes on, since others may share it. */
+  race<Result>(work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const abort = () => reject(cancelled());
+      const timer = setTimeout(() => reject(this.expired()), Math.ceil(this.remainingMs));
+      this.signal?.addEventListener("abort", abort);
+      if (this.signal?.aborted) abort();
+      work.then(resolve, reject).finally(() => {
+        clearTimeout(timer);
+        this.signal?.removeEventListener("abort", abort);
+      });
+    });
+  }
+
   expired(): GrepfsError {
     return new GrepfsError(
       "timeout",
       `stopped at the time limit of ${this.timeoutMs / 1000} s: narrow the paths or simplify the command`,
     );
   }
+}
+
+function cancelled(): GrepfsError {
+  return new GrepfsError("aborted", "stopped: the caller cancelled it");
 }

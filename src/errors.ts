@@ -17,7 +17,9 @@ export type ErrorCode =
   | "limit_exceeded"
   | "timeout"
   | "aborted"
-  | "closed";
+  | "closed"
+  /** A fault in grepfs itself. */
+  | "internal";
 
 /** The one error class of grepfs. Its message names the cause and, where there is one, the fix. */
 export class GrepfsError extends Error {
@@ -34,6 +36,10 @@ export class GrepfsError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function asGrepfsError(cause: unknown): GrepfsError {
+  return cause instanceof GrepfsError ? cause : new GrepfsError("internal", messageOf(cause), { cause });
 }
 
 /** Loads an optional peer: `await loadPeer("pg", () => import("pg"))`. */

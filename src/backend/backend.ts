@@ -24,6 +24,7 @@ export interface Snapshot {
   scan(files: readonly FileEntry[], query: ScanQuery, cost: Cost): AsyncIterable<Candidate[]>;
   /** Fills in every `UNKNOWN_SIZE` among these files. */
   measure(files: readonly FileEntry[], cost: Cost): Promise<void>;
+  preloadIndex?(): Promise<void>;
 }
 
 /** Whole lines of one file. Only the file's last block can lack a final newline; an empty file has no block. */

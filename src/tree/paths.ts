@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+
 const SLASH = 0x2f;
 
 /** Ranks UTF-16 units so that strings compare by code point, with `/` before everything. */
@@ -29,4 +31,16 @@ export function joinPath(directory: string, name: string): string {
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function parentPath(path: string): string {
+  return path.slice(0, path.lastIndexOf("/")) || "/";
+}
+
+const NEEDS_NORMALISING = /(?:^|\/)\.\.?(?:\/|$)|\/\/|.\/$|^$/s;
+
+/** Makes `path` absolute and normal. `base` already is. */
+export function resolvePath(base: string, path: string): string {
+  if (NEEDS_NORMALISING.test(path)) return posix.resolve(base, path);
+  return path.startsWith("/") ? path : joinPath(base, path);
 }

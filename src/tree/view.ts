@@ -41,7 +41,7 @@ export class View {
 
   /** At any depth, in walk order. */
   filesUnder(directory: DirectoryEntry): readonly FileEntry[] {
-    if (directory === this.root) return this.files;
+    if (directory.id === this.root.id) return this.files;
     const { firstFile, endFile } = this.tree.branches[directory.id];
     return this.files.slice(this.visibleBefore[firstFile], this.visibleBefore[endFile]);
   }

@@ -1,0 +1,206 @@
+import { createHash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { type Draft, type NewFile, noCost, type Published, type Settings } from "../backend/backend.js";
+import { joinBlocks } from "../backend/blocks.js";
+import { type Bytes, toBuffer } from "../bytes.js";
+import { GrepfsError } from "../errors.js";
+import { accessKey } from "../tree/access.js";
+import { type ContentFacts, type FileEntry, type FileInfo, factsOf, NO_NUL, UNKNOWN_SIZE } from "../tree/entry.js";
+import { sortForTree } from "../tree/tree.js";
+import { segmentsToRewrite } from "./compaction.js";
+import type { HeadRecord, SnapshotRef } from "./head.js";
+import { makeCurrent } from "./lifecycle.js";
+import { encodeFingerprints, encodeManifest, type Fingerprint, HASH_BYTES } from "./manifest.js";
+import { IN_SEGMENT, SEGMENT_BITS, SEGMENT_BLOCKS } from "./segment.js";
+import { type Extent, NO_BLOCKS, SegmentWriter } from "./segment-writer.js";
+import type { StoredSnapshot } from "./stored-snapshot.js";
+import { Uploader } from "./uploader.js";
+
+const MANIFEST_COMPRESSION = { level: 2 };
+/** Hashes do not compress. */
+const FINGERPRINT_COMPRESSION = { level: 0 };
+const MOVE_BATCH_BLOCKS = 4096;
+
+interface DraftFile extends Fingerprint {
+  readonly path: string;
+  readonly info: FileInfo & ContentFacts;
+}
+
+export interface Base {
+  readonly snapshot: StoredSnapshot;
+  readonly fingerprints: readonly Fingerprint[];
+}
+
+export interface DraftOptions {
+  readonly record: HeadRecord;
+  readonly mode: "replace" | "amend";
+  readonly base: Base | undefined;
+  /** Runs once the head points at the new snapshot. */
+  published(): Promise<void>;
+}
+
+/** Content is stored once per hash, so an unchanged, renamed or copied file writes no block. */
+export class SnapshotDraft implements Draft {
+  readonly base: Draft["base"];
+  private readonly before = new Map<string, DraftFile>();
+  private readonly files: Map<string, DraftFile>;
+  private readonly extents = new Map<Bytes, Extent>();
+  private readonly uploader: Uploader;
+  private readonly writer: SegmentWriter;
+
+  constructor(private readonly options: DraftOptions) {
+    this.uploader = new Uploader(options.record);
+    this.writer = new SegmentWriter(this.uploader);
+    this.base = options.base?.snapshot.manifest;
+    if (options.base) this.learnBase(options.base);
+    this.files = new Map(options.mode === "amend" ? this.before : undefined);
+  }
+
+  keep(path: string, stamp: number): FileEntry | undefined {
+    const file = this.before.get(path);
+    if (stamp === 0 || file?.stamp !== stamp) return undefined;
+    this.files.set(path, file);
+    return file.info as FileEntry;
+  }
+
+  async add({ stamp = 0, size = UNKNOWN_SIZE, ...file }: NewFile, content: Buffer | undefined): Promise<void> {
+    const { path } = file;
+    const hash = content ? hashOf(content, "content") : hashOf(JSON.stringify(file.pointer), "pointer");
+    if (!this.extents.has(hash)) this.extents.set(hash, content ? await this.writer.add(content) : NO_BLOCKS);
+    const earlier = this.before.get(path);
+    const mtime = file.mtime ?? (earlier?.hash === hash ? earlier.info.mtime : Date.now());
+    const facts = content ? factsOf(content) : { size, nulAt: NO_NUL, utf16: false };
+    this.files.set(path, { path, hash, stamp, info: { ...file, ...facts, mtime } });
+  }
+
+  remove(path: string): void {
+    this.files.delete(path);
+  }
+
+  async publish(settings: Settings): Promise<Published> {
+    const { record, base, mode } = this.options;
+    const files = sortForTree([...this.files.values()]);
+    const counts = this.countChanges(files);
+    const isSame = counts.added + counts.changed + counts.removed === 0 && isSameJson(settings, this.base?.settings);
+    if (base && isSame && this.writer.segments.length === 0 && (await record.read()).current?.id === base.snapshot.id) {
+      return { ...counts, snapshot: base.snapshot.id, bytesWritten: 0 };
+    }
+    await this.compact(files);
+    await this.writer.finish();
+    const ref = this.writeManifest(files, settings);
+    await this.uploader.finish();
+    await record.update((head) => {
+      if (mode === "amend" && head.current?.id !== base?.snapshot.id && head.current?.id !== ref.id) {
+        throw new GrepfsError("conflict", "another writer published first: run it again");
+      }
+      this.uploader.settle(head);
+      makeCurrent(head, ref);
+    });
+    await this.options.published();
+    return { ...counts, snapshot: ref.id, bytesWritten: this.uploader.bytesWritten };
+  }
+
+  private learnBase({ snapshot, fingerprints }: Base): void {
+    const { firstBlocks, blockCounts } = snapshot.manifest;
+    for (const info of snapshot.tree.files) {
+      const { hash, stamp } = fingerprints[info.id];
+      const [first, blockCount] = [firstBlocks[info.id], blockCounts[info.id]];
+      const segment = snapshot.ref.segments[first >> SEGMENT_BITS];
+      this.before.set(info.path, { path: info.path, hash, stamp, info });
+      this.extents.set(hash, blockCount === 0 ? NO_BLOCKS : { segment, firstBlock: first & IN_SEGMENT, blockCount });
+    }
+  }
+
+  private countChanges(files: readonly DraftFile[]): Omit<Published, "snapshot" | "bytesWritten"> {
+    let [bytes, added, changed] = [0, 0, 0];
+    for (const file of files) {
+      const earlier = this.before.get(file.path);
+      bytes += Math.max(0, file.info.size);
+      if (!earlier) added++;
+      else if (earlier !== file && !isSameFile(earlier, file)) changed++;
+    }
+    return { files: files.length, bytes, added, changed, removed: this.before.size - (files.length - added) };
+  }
+
+  /** The segments of the base, then the new ones, each with the content that the draft uses from it. */
+  private usage(files: readonly DraftFile[]): Map<string, { used: number; files: DraftFile[] }> {
+    const order = [...(this.options.base?.snapshot.ref.segments ?? []), ...this.writer.segments];
+    const places = new Map(order.map((id, place) => [id, place]));
+    const usages = order.map(() => ({ used: 0, files: [] as DraftFile[] }));
+    const counted = new Set<Extent>([NO_BLOCKS]);
+    for (const file of files) {
+      const extent = this.extents.get(file.hash) as Extent;
+      if (counted.has(extent)) continue;
+      counted.add(extent);
+      let room = SEGMENT_BLOCKS - extent.firstBlock;
+      for (let place = places.get(extent.segment) as number, left = extent.blockCount; left > 0; place++) {
+        usages[place].used += Math.min(left, room);
+        usages[place].files.push(file);
+        left -= room;
+        room = SEGMENT_BLOCKS;
+      }
+    }
+    return new Map(order.map((id, place) => [id, usages[place]]));
+  }
+
+  private async compact(files: readonly DraftFile[]): Promise<void> {
+    const snapshot = this.options.base?.snapshot;
+    if (!snapshot) return;
+    const usage = this.usage(files);
+    const rewritten = segmentsToRewrite(
+      snapshot.segments.map(({ id, blockCount }) => ({ id, total: blockCount, used: usage.get(id)?.used ?? 0 })),
+    );
+    if (rewritten.size === 0) return;
+    const moving = new Set([...rewritten].flatMap((id) => usage.get(id)?.files.map(({ hash }) => hash) ?? []));
+    const sources = [...this.before.values()].filter(({ hash }) => moving.delete(hash));
+    for (let next = 0; next < sources.length; ) {
+      const batch: DraftFile[] = [];
+      for (let blocks = 0; next < sources.length && blocks < MOVE_BATCH_BLOCKS; next++) {
+        batch.push(sources[next]);
+        blocks += (this.extents.get(sources[next].hash) as Extent).blockCount;
+      }
+      const contents = await snapshot.read(
+        batch.map(({ info }) => info as FileEntry),
+        undefined,
+        noCost(),
+      );
+      for (const [index, { hash }] of batch.entries()) {
+        this.extents.set(hash, await this.writer.add(toBuffer(joinBlocks(contents[index]))));
+      }
+    }
+  }
+
+  private writeManifest(files: readonly DraftFile[], settings: Settings): SnapshotRef {
+    const segments = [...this.usage(files)].filter(([, { used }]) => used > 0).map(([id]) => id);
+    const places = new Map(segments.map((id, place) => [id, place]));
+    const placed = files.map(({ info, hash }) => {
+      const { segment, firstBlock, blockCount } = this.extents.get(hash) as Extent;
+      return { info, blockCount, firstBlock: (places.get(segment) ?? 0) * SEGMENT_BLOCKS + firstBlock };
+    });
+    const id = this.uploader.newGroup();
+    const treeObjects = this.uploader.add(id, 0, encodeManifest(placed, settings), MANIFEST_COMPRESSION);
+    this.uploader.add(id, treeObjects, encodeFingerprints(files), FINGERPRINT_COMPRESSION);
+    return { id, treeObjects, segments, publishedAt: Date.now() };
+  }
+}
+
+/** The kind keeps a pointer from sharing a hash with a file that holds the same text. */
+function hashOf(data: Buffer | string, kind: "content" | "pointer"): Bytes {
+  return createHash("sha256").update(kind).update(data).digest().toString("latin1", 0, HASH_BYTES);
+}
+
+function isSameFile(a: DraftFile, b: DraftFile): boolean {
+  const summary = ({ hash, info }: DraftFile) => [
+    hash,
+    info.mtime,
+    info.size,
+    info.url,
+    !info.executable,
+    accessKey(info.access),
+  ];
+  return isDeepStrictEqual(summary(a), summary(b));
+}
+
+function isSameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}

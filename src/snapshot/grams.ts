@@ -1,0 +1,134 @@
+import { isUtf8 } from "node:buffer";
+import { ASCII_LOOKALIKES, foldBytes, type Plan, SHAPE_OF_BYTE, Shape } from "../backend/plan.js";
+import { type Bytes, fromBuffer, toBuffer } from "../bytes.js";
+
+/*
+ * The keys of the index, and how a block and a plan each come to them. A key below 2^24 is three folded bytes. A key
+ * from there on is the shapes of five bytes, three bits each.
+ */
+
+const SHAPE_KEYS = 1 << 24;
+const SHAPE_RUN = 5;
+const SHAPE_MASK = (1 << (3 * SHAPE_RUN)) - 1;
+export const KEY_COUNT = SHAPE_KEYS + SHAPE_MASK + 1;
+
+const NEWLINE = 0x0a;
+/** Stands for every byte outside plain ASCII text in a block that is not UTF-8, where real trigrams would be endless. */
+const NOISE = 0xff;
+
+const FOLD = Uint8Array.from({ length: 256 }, (_, byte) => foldBytes(String.fromCharCode(byte)).charCodeAt(0));
+const COARSE_FOLD = FOLD.map((byte) => (/[\t\n\r -~]/.test(String.fromCharCode(byte)) ? byte : NOISE));
+const LOOKALIKES = [...ASCII_LOOKALIKES.keys()].map(toBuffer);
+const BYTE_ORDER_MARK = Buffer.from("\ufeff");
+
+/** Collects the distinct keys of each block in turn. */
+export class KeyCollector {
+  /** The keys of all blocks so far, block after block. */
+  keys = new Uint32Array(1 << 16);
+  length = 0;
+  /** For each key, the last block that had it, counted from 1. */
+  private readonly lastSeen = new Uint16Array(KEY_COUNT);
+  private block = 0;
+
+  addBlock(content: Buffer): void {
+    this.block++;
+    this.addLines(content);
+    // ripgrep drops a byte order mark, so a line starts after one too.
+    if (content[0] === BYTE_ORDER_MARK[0] && content.subarray(0, 3).equals(BYTE_ORDER_MARK))
+      this.addLines(content.subarray(3));
+  }
+
+  private addLines(content: Buffer): void {
+    this.reserve(Math.min(2 * (content.length + SHAPE_RUN), KEY_COUNT) + 1);
+    const hasLookalike = LOOKALIKES.some((lookalike) => content.includes(lookalike[0]) && content.includes(lookalike));
+    const folded = hasLookalike ? toBuffer(foldBytes(fromBuffer(content))) : content;
+    this.addWindows(folded, isUtf8(content) ? FOLD : COARSE_FOLD, 8, SHAPE_KEYS - 1, 0);
+    this.addWindows(content, SHAPE_OF_BYTE, 3, SHAPE_MASK, SHAPE_KEYS);
+  }
+
+  /** Slides a window over the symbols of `content`, with newlines before and after so that short leaves are prefixes. */
+  private addWindows(content: Buffer, symbols: Uint8Array, bits: number, mask: number, base: number): void {
+    const { keys, lastSeen, block } = this;
+    const end = content.length;
+    let length = this.length;
+    let window = 0;
+    for (let i = 0; i < SHAPE_RUN; i++) window = (window << bits) | symbols[NEWLINE];
+    for (let i = 0; i < end + SHAPE_RUN; i++) {
+      window = ((window << bits) | symbols[i < end ? content[i] : NEWLINE]) & mask;
+      const key = base + window;
+      // Whether a key is new cannot be predicted, so it is always written and only then counted.
+      keys[length] = key;
+      length += ((lastSeen[key] ^ block) + 0xffff) >> 16;
+      lastSeen[key] = block;
+    }
+    this.length = length;
+  }
+
+  private reserve(more: number): void {
+    if (this.length + more <= this.keys.length) return;
+    const grown = new Uint32Array(Math.max(this.length + more, 2 * this.keys.length));
+    grown.set(this.keys.subarray(0, this.length));
+    this.keys = grown;
+  }
+}
+
+/** Keys from `first` up to `end`. */
+export interface KeyRange {
+  readonly first: number;
+  readonly end: number;
+}
+
+/** A block meets a leaf only if, for every clause, it has a key in one of the clause's ranges. */
+export type Clause = readonly KeyRange[];
+
+export type Leaf = Plan & { kind: "text" | "shape" };
+
+/** Each further clause narrows less, and costs a cold search one more shard. */
+const MAX_CLAUSES = 24;
+const MAX_SHAPE_RANGES = 256;
+
+export function clausesOf(leaf: Leaf): Clause[] {
+  const clauses = leaf.kind === "text" ? textClauses(leaf.text) : shapeClauses(leaf.masks);
+  if (clauses.length <= MAX_CLAUSES) return clauses;
+  return Array.from({ length: MAX_CLAUSES }, (_, i) => clauses[Math.floor((i * clauses.length) / MAX_CLAUSES)]);
+}
+
+function textClauses(text: Bytes): Clause[] {
+  const width = Math.min(3, text.length);
+  const clauses = new Map<number, Clause>();
+  for (let at = 0; width > 1 && at + width <= text.length; at++) {
+    // Such a trigram could lie across two blocks.
+    if (width === 3 && text.charCodeAt(at + 1) === NEWLINE) continue;
+    const [exact, coarse] = [FOLD, COARSE_FOLD].map((symbols) => {
+      let prefix = 0;
+      for (let i = 0; i < width; i++) prefix = (prefix << 8) | symbols[text.charCodeAt(at + i)];
+      return rangeOf(prefix, 8 * (3 - width), 0);
+    });
+    clauses.set(exact.first, exact.first === coarse.first ? [exact] : [exact, coarse]);
+  }
+  return [...clauses.values()];
+}
+
+function shapeClauses(masks: readonly number[]): Clause[] {
+  const width = Math.min(SHAPE_RUN, masks.length);
+  const clauses = new Map<string, Clause>();
+  for (let at = 0; width > 0 && at + width <= masks.length; at++) {
+    const window = masks.slice(at, at + width);
+    const choices = window.map((mask) => Object.values(Shape).filter((shape) => mask & (1 << shape)));
+    if (clauses.has(String(window)) || choices.reduce((count, { length }) => count * length, 1) > MAX_SHAPE_RANGES)
+      continue;
+    const prefixes = choices.reduce(
+      (all: number[], shapes) => all.flatMap((prefix) => shapes.map((shape) => (prefix << 3) | shape)),
+      [0],
+    );
+    clauses.set(
+      String(window),
+      prefixes.map((prefix) => rangeOf(prefix, 3 * (SHAPE_RUN - width), SHAPE_KEYS)),
+    );
+  }
+  return [...clauses.values()];
+}
+
+function rangeOf(prefix: number, freeBits: number, base: number): KeyRange {
+  return { first: base + (prefix << freeBits), end: base + ((prefix + 1) << freeBits) };
+}

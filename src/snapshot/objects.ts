@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { promisify } from "node:util";
+import { deflate, inflateSync, type ZlibOptions } from "node:zlib";
+import type { Cost } from "../backend/backend.js";
+import { GrepfsError, messageOf } from "../errors.js";
+import { MAX_OBJECT_BYTES, type Store } from "../stores/store.js";
+
+/** Objects are written and collected in groups: a segment or a manifest. A group's objects are numbered from 0. */
+export function newGroupId(): string {
+  return randomBytes(12).toString("hex");
+}
+
+export function objectKeys(group: string, first: number, count: number): string[] {
+  return Array.from({ length: count }, (_, index) => `${group}/${first + index}`);
+}
+
+/** How many objects hold this much content. */
+export function partsFor(bytes: number): number {
+  return Math.max(1, Math.ceil(bytes / MAX_OBJECT_BYTES));
+}
+
+/** Runs one call of the store, and names the store in its errors. */
+export async function ask<Result>(store: Store, call: () => Promise<Result>): Promise<Result> {
+  try {
+    return await call();
+  } catch (cause) {
+    if (cause instanceof GrepfsError) throw cause;
+    throw new GrepfsError("store_failed", `the store ${store.label} failed: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export function damaged(what: string, cause?: unknown): GrepfsError {
+  return new GrepfsError("corrupt_store", `${what}: run the command again, and rebuild the index if that fails`, {
+    cause,
+  });
+}
+
+/** Fetches in one batch. Each list of keys names the parts of one piece of content. */
+export async function fetchContents(store: Store, pieces: readonly string[][], cost: Cost): Promise<Buffer[]> {
+  cost.roundTrips++;
+  const objects = await ask(store, () => store.get(pieces.flat()));
+  let next = 0;
+  return pieces.map((keys) => {
+    const parts = keys.map(() => {
+      const object = objects[next++];
+      if (!object) throw damaged(`the store ${store.label} lacks data that the snapshot needs`);
+      cost.bytesFetched += object.length;
+      return decompress(object);
+    });
+    return parts.length === 1 ? parts[0] : Buffer.concat(parts);
+  });
+}
+
+/** zlib's checksum finds damage, and its bound stops a damaged object from taking all memory. */
+function decompress(object: Uint8Array): Buffer {
+  try {
+    return inflateSync(object, { maxOutputLength: MAX_OBJECT_BYTES, chunkSize: 32 * 1024 });
+  } catch (cause) {
+    throw damaged("stored data is damaged", cause);
+  }
+}
+
+const deflateOffThread = promisify(deflate);
+
+export function compress(content: Uint8Array, options: ZlibOptions): Promise<Buffer> {
+  // One chunk holds all the output, so the thread pool is visited once.
+  return deflateOffThread(content, { ...options, chunkSize: content.length + 1024 });
+}
