@@ -1,0 +1,102 @@
+import { type Cost, noCost } from "../backend/backend.js";
+import { printPlan } from "../backend/plan.js";
+import { fromBuffer, toBuffer, toBytes, toText } from "../bytes.js";
+import { Deadline } from "../deadline.js";
+import { asGrepfsError, GrepfsError } from "../errors.js";
+import { COMMANDS } from "../shell/commands/registry.js";
+import { Scratch } from "../shell/fs/scratch.js";
+import type { Outcome } from "../shell/invocation.js";
+import { failureOutcome, Script } from "../shell/script.js";
+import { initialState, type ShellState } from "../shell/state.js";
+import { currentDocuments, type Reader } from "./reader.js";
+
+export interface ExecOptions {
+  readonly stdin?: string | Uint8Array;
+  /** Stops the script, which then ends with a message and exit code 130. */
+  readonly signal?: AbortSignal;
+}
+
+export interface SearchReport {
+  readonly command: string;
+  /** What the index was asked for. */
+  readonly plan: string;
+  readonly cost: Cost;
+}
+
+/** Only the first three fields are enumerable, so a result can be sent to an agent as it is. */
+export interface ExecResult {
+  /** Decoded as UTF-8. */
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly exitCode: number;
+  /** The exact bytes of stdout. */
+  readonly stdoutBytes: Uint8Array;
+  /** For operators only: these counts reflect files that the caller cannot see. */
+  readonly cost: Cost;
+  /** For operators only. One entry for each grep or rg that ran. */
+  readonly searches: readonly SearchReport[];
+}
+
+/** One caller's shell. It holds nothing that needs closing. */
+export class Session {
+  private state: ShellState;
+  private readonly scratch: Scratch;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  /** @internal Use `workspace.session()`. */
+  constructor(private readonly reader: Reader) {
+    this.state = initialState(reader.mount);
+    this.scratch = new Scratch(reader.limits.scratchBytes);
+  }
+
+  get cwd(): string {
+    return this.state.cwd;
+  }
+
+  /** Runs a bash script on one snapshot, after any earlier script of this session. Nothing a script does makes it throw. */
+  exec(script: string, options: ExecOptions = {}): Promise<ExecResult> {
+    if (typeof script !== "string")
+      return Promise.reject(new GrepfsError("invalid_input", "the script must be a string"));
+    const result = this.queue.then(() => this.run(script, options));
+    // Waiting on the result itself would keep its output alive for as long as the session.
+    this.queue = result.then(() => undefined);
+    return result;
+  }
+
+  private async run(source: string, { signal, stdin }: ExecOptions): Promise<ExecResult> {
+    const { limits, mount } = this.reader;
+    const deadline = new Deadline(limits.timeoutMs, signal);
+    const cost = noCost();
+    const searches: (() => SearchReport)[] = [];
+    try {
+      if (Buffer.byteLength(source) > limits.scriptBytes) {
+        throw new GrepfsError("limit_exceeded", `the script is over the limit of ${limits.scriptBytes} bytes`);
+      }
+      const script = new Script(source, this.state, {
+        documents: await deadline.race(currentDocuments(this.reader, cost)),
+        mount,
+        limits,
+        deadline,
+        signal,
+        stdin: typeof stdin === "string" ? toBytes(stdin) : stdin && fromBuffer(stdin),
+        scratch: this.scratch,
+        unlisted: new Map(),
+        commands: COMMANDS,
+        searched: (command, plan, cost) => searches.push(() => ({ command, plan: printPlan(plan), cost })),
+      });
+      const { outcome, state } = await script.execute();
+      this.state = state;
+      return toResult(outcome, cost, searches);
+    } catch (cause) {
+      return toResult(failureOutcome(asGrepfsError(cause)), cost, searches);
+    }
+  }
+}
+
+function toResult({ stdout, stderr, exitCode }: Outcome, cost: Cost, searches: (() => SearchReport)[]): ExecResult {
+  return Object.defineProperties({ stdout: toText(stdout), stderr, exitCode } as ExecResult, {
+    stdoutBytes: { get: () => toBuffer(stdout) },
+    cost: { value: cost },
+    searches: { get: () => searches.map((report) => report()) },
+  });
+}

@@ -1,0 +1,127 @@
+import type { Cost } from "../backend/backend.js";
+import type { Plan } from "../backend/plan.js";
+import type { Bytes } from "../bytes.js";
+import type { Deadline } from "../deadline.js";
+import { asGrepfsError, GrepfsError } from "../errors.js";
+import type { Files } from "./files.js";
+import type { Problem } from "./fs/errno.js";
+
+/** One of our commands. It resolves to its exit code. */
+export type Command = (call: Invocation) => Promise<number>;
+
+export interface CommandSpec {
+  /** Loaded on first use, so that a process pays only for the commands it runs. */
+  readonly load: () => Promise<Command>;
+  /** The exit code for a bad command line or pattern. Default 1. */
+  readonly usageExitCode?: number;
+  /** It calls `original`, so it can run only inside just-bash. */
+  readonly wrapsOriginal?: boolean;
+}
+
+export interface Outcome {
+  readonly stdout: Bytes;
+  /** Text, unlike `stdout`. */
+  readonly stderr: string;
+  readonly exitCode: number;
+}
+
+/** What the commands of one script share. */
+export interface Run {
+  readonly deadline: Deadline;
+  readonly outputBytes: number;
+  readonly commands: ReadonlyMap<string, CommandSpec>;
+  /** Takes a failure that no redirection or pipe may hide. Where it is absent, the failure goes to stderr. */
+  fail?(error: GrepfsError, exitCode?: number): void;
+  searched?(command: string, plan: Plan, cost: Cost): void;
+}
+
+/** Where in a script a command runs. */
+export interface Host {
+  readonly run: Run;
+  readonly files: Files;
+  variable(name: string): string | undefined;
+  /** Runs a command that is not ours. */
+  runInBash(argv: readonly string[], stdin: Bytes | undefined, cwd: string): Promise<Outcome>;
+  /** Runs the just-bash command that the current one shadows, on the same stdin. */
+  original?(args: readonly string[]): Promise<Outcome>;
+}
+
+export interface Plumbing {
+  /** Undefined when nothing is piped or redirected in. Calling it uses the input up for later commands. */
+  stdin(): Bytes | undefined;
+  /** Whoever reads stdout takes only this many lines and ignores the exit code, so the command may stop there. */
+  readonly lineLimit?: number;
+}
+
+const NO_INPUT: Plumbing = { stdin: () => undefined };
+
+/** One call of one of our commands: its input, its surroundings, and the output so far. */
+export class Invocation {
+  stdout: Bytes = "";
+  stderr = "";
+  readonly files: Files;
+  readonly deadline: Deadline;
+
+  constructor(
+    readonly name: string,
+    readonly args: readonly string[],
+    readonly host: Host,
+    readonly plumbing: Plumbing,
+  ) {
+    this.files = host.files;
+    this.deadline = host.run.deadline;
+  }
+
+  write(bytes: Bytes): void {
+    this.stdout += bytes;
+    if (this.stdout.length > this.host.run.outputBytes) throw tooMuchOutput(this.host.run.outputBytes);
+  }
+
+  /** Prints `NAME: message` on stderr. */
+  warn(message: string): void {
+    this.stderr += `${this.name}: ${message}\n`;
+  }
+
+  /** Reports a path that cannot be used, as `NAME: lead: problem`. */
+  warnOfPath(path: string, problem: Problem, lead = path): void {
+    this.warn(`${lead}: ${problem}`);
+  }
+
+  /** Runs any command, as xargs and `find -exec` do. Ours run at once, without the interpreter. */
+  spawn(argv: readonly string[], stdin?: Bytes): Promise<Outcome> {
+    const spec = this.host.run.commands.get(argv[0]);
+    if (!spec || spec.wrapsOriginal) return this.host.runInBash(argv, stdin, this.files.cwd);
+    return invoke(argv, this.host, stdin === undefined ? NO_INPUT : { stdin: () => stdin });
+  }
+
+  /** Passes another command's output on, and gives its exit code. */
+  relay({ stdout, stderr, exitCode }: Outcome): number {
+    this.write(stdout);
+    this.stderr += stderr;
+    return exitCode;
+  }
+}
+
+export function tooMuchOutput(limit: number): GrepfsError {
+  return new GrepfsError("limit_exceeded", `output is over the limit of ${limit} bytes: narrow the command`);
+}
+
+const loaded = new WeakMap<CommandSpec, Command>();
+
+/** Runs `argv[0]`, which must be one of `host.run.commands`. It never throws. */
+export async function invoke(argv: readonly string[], host: Host, plumbing: Plumbing): Promise<Outcome> {
+  const spec = host.run.commands.get(argv[0]) as CommandSpec;
+  const call = new Invocation(argv[0], argv.slice(1), host, plumbing);
+  let exitCode: number;
+  try {
+    if (!loaded.has(spec)) loaded.set(spec, await spec.load());
+    await call.deadline.pause();
+    exitCode = await call.deadline.race((loaded.get(spec) as Command)(call));
+  } catch (cause) {
+    exitCode = spec.usageExitCode ?? 1;
+    const { code, message } = asGrepfsError(cause);
+    if (code === "invalid_input" || !host.run.fail) call.warn(message);
+    else host.run.fail(new GrepfsError(code, `${call.name}: ${message}`, { cause }), spec.usageExitCode);
+  }
+  return { stdout: call.stdout, stderr: call.stderr, exitCode };
+}

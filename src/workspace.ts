@@ -1,0 +1,126 @@
+import { type Backend, noCost } from "./backend/backend.js";
+import { GrepfsError } from "./errors.js";
+import type { Changes, IndexOptions, IndexSummary, Source, Watcher, WatchOptions } from "./ingest/types.js";
+import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { type BackendOptions, openBackend } from "./open-backend.js";
+import { type CallerOptions, toCaller } from "./session/caller.js";
+import { createMount, type Mount } from "./session/mount.js";
+import type { Reader } from "./session/reader.js";
+import { Session } from "./session/session.js";
+import { resolvePath } from "./tree/paths.js";
+
+export interface WorkspaceOptions extends BackendOptions {
+  /** Many workspaces can share one store. Default "default". */
+  readonly name?: string;
+  /** Where sessions see the documents, and start. Default "/". */
+  readonly mount?: string;
+  readonly limits?: Partial<Limits>;
+}
+
+const WORKSPACE_NAME = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
+
+/**
+ * Opens a named set of documents in a store.
+ *
+ * ```ts
+ * const workspace = await openWorkspace({ store: "sqlite:docs.db" });
+ * await workspace.index("./docs");
+ * const session = await workspace.session({ groups: ["staff"] });
+ * const { stdout } = await session.exec("grep -rn oauth .");
+ * ```
+ */
+export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
+  if (!options?.store) throw new GrepfsError("invalid_input", 'name a store, as in { store: "sqlite:docs.db" }');
+  const { name = "default", mount = "/" } = options;
+  if (typeof name !== "string" || !WORKSPACE_NAME.test(name)) {
+    throw new GrepfsError("invalid_input", "a workspace name is 1 to 200 characters, with no control character");
+  }
+  const settings = { mount: toMountPoint(mount), limits: toLimits(options.limits) };
+  return new Workspace(name, await openBackend(name, options), settings);
+}
+
+export class Workspace {
+  private isClosed = false;
+  private readonly watchers: Promise<Watcher>[] = [];
+
+  /** @internal Use `openWorkspace`. */
+  constructor(
+    readonly name: string,
+    private readonly backend: Backend,
+    private readonly settings: Pick<Reader, "mount" | "limits">,
+  ) {}
+
+  /** Publishes the source as the next snapshot, atomically, writing only what changed. */
+  async index(source: Source, options?: IndexOptions): Promise<IndexSummary> {
+    const { indexSource } = await import("./ingest/ingest.js");
+    return indexSource(this.open(), source, options);
+  }
+
+  /** Publishes a few changed files without reading the rest. The stored access rules apply to them. */
+  async update(changes: Changes): Promise<IndexSummary> {
+    const { updateFiles } = await import("./ingest/ingest.js");
+    return updateFiles(this.open(), changes);
+  }
+
+  /** Indexes a folder, then publishes each change to it until the watcher or the workspace is closed. */
+  async watch(folder: string, options?: WatchOptions): Promise<Watcher> {
+    const { watchFolder } = await import("./ingest/watch.js");
+    const watcher = watchFolder(this.open(), folder, options);
+    this.watchers.push(watcher);
+    return watcher;
+  }
+
+  /** A shell over what this caller may see. With no argument, the caller is anonymous. */
+  async session(caller?: CallerOptions): Promise<Session> {
+    return new Session(this.readerFor(caller));
+  }
+
+  /** The filesystem and the commands, for mounting at `path` in a just-bash shell of your own. */
+  async mount(path: string, caller?: CallerOptions): Promise<Mount> {
+    return createMount({ ...this.readerFor(caller), mount: toMountPoint(path) });
+  }
+
+  /** Fetches all content and the index into the cache, as far as it fits, so that no later command waits for it. */
+  async preload(): Promise<void> {
+    const snapshot = await this.open().current(noCost());
+    for await (const _ of snapshot.scan(snapshot.tree.files, { plan: { kind: "all" }, scope: "line" }, noCost()));
+    await snapshot.preloadIndex?.();
+  }
+
+  async close(): Promise<void> {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    await Promise.allSettled(this.watchers.map(async (watcher) => (await watcher).close()));
+    await this.backend.close();
+  }
+
+  private readerFor(caller: CallerOptions | undefined): Reader {
+    this.open();
+    return { ...this.settings, caller: toCaller(caller), current: (cost) => this.open().current(cost) };
+  }
+
+  private open(): Backend {
+    if (this.isClosed) throw new GrepfsError("closed", `the workspace "${this.name}" is closed`);
+    return this.backend;
+  }
+}
+
+function toMountPoint(path: string): string {
+  if (typeof path === "string" && path.startsWith("/") && !path.includes("\0")) return resolvePath("/", path);
+  throw new GrepfsError("invalid_input", 'a mount point is an absolute path, such as "/workspace"');
+}
+
+function toLimits(given: Partial<Limits> = {}): Limits {
+  const limits = { ...DEFAULT_LIMITS };
+  for (const [name, value] of Object.entries(given)) {
+    if (!(name in limits)) {
+      throw new GrepfsError("invalid_input", `"${name}" is not a limit: use ${Object.keys(limits).join(", ")}`);
+    }
+    if (value === undefined) continue;
+    if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
+      throw new GrepfsError("invalid_input", `the limit ${name} must be a whole number from 1 to ${2 ** 31 - 1}`);
+    }
+    limits[name as keyof Limits] = value;
+  }
+  return limits;
+}
