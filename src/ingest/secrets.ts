@@ -21,7 +21,13 @@ export function secretByName(path: string): string | undefined {
 
 export function secretByContent(path: string, content: Buffer): string | undefined {
   if (path.endsWith("/.npmrc") && NPM_TOKEN.test(content.toString())) return "password file";
+  if (isStore(content)) return "a grepfs store";
   return holdsPrivateKey(content) ? "private key" : undefined;
+}
+
+/** Another workspace's store, or a backup of this one, holds restricted files. Its tables are named on page one. */
+function isStore(content: Buffer): boolean {
+  return content.toString("latin1", 0, 6) === "SQLite" && content.subarray(0, 65_536).includes("grepfs_heads");
 }
 
 /** Only a whole key counts. Documentation shows the BEGIN and END lines around a placeholder or an ellipsis. */

@@ -1,0 +1,25 @@
+import { inspect } from "node:util";
+import { GrepfsError } from "../errors.js";
+
+/** Not 1, which a caller of `grepfs exec "grep ..."` would take for "no match". */
+export const FAILURE = 2;
+
+/** Keeps a file's name from moving the cursor or faking a line. */
+export function printable(text: string): string {
+  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
+}
+
+/** Our errors and the system's explain themselves. Anything else is a bug, and comes with its stack. */
+export function reportError(error: unknown): void {
+  const explained = error instanceof GrepfsError || (error instanceof Error && "syscall" in error);
+  process.stderr.write(`grepfs: ${explained ? printable(error.message) : inspect(error)}\n`);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${String(amount).replace(/\B(?=(?:\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 3);
+  return power === 0 ? `${bytes} B` : `${(bytes / 1000 ** power).toFixed(1)} ${"kMG"[power - 1]}B`;
+}
