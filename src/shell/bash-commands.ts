@@ -28,20 +28,24 @@ export function toBashCommands(names: Iterable<string>, surroundings: Surroundin
       const found = await surroundings(context).catch(asGrepfsError);
       if (found instanceof GrepfsError) return { stdout: "", stderr: `${name}: ${found.message}\n`, exitCode: 2 };
       const { run, mounted } = found;
-      const { piped, lineLimit } = readHints(context);
-      const stdin = () => latin1FromBytes(context.stdin) || (piped ? "" : undefined);
-      return toExecResult(await invoke([name, ...args], hostOf(context, run, mounted), { stdin, lineLimit }));
+      const hints = readHints(context);
+      const stdin = () => latin1FromBytes(context.stdin) || (hints.piped ? "" : undefined);
+      return toExecResult(await invoke([name, ...args], hostOf(context, run, mounted), { ...hints, stdin }));
     },
   }));
 }
 
 function readHints(context: ResolvedCommandContext): Hints {
-  const [piped, lineLimit] = context.env.get(HINTS_VARIABLE)?.split(",") ?? [];
-  return { piped: piped === "true", lineLimit: lineLimit ? Number(lineLimit) : undefined };
+  const [piped, mergesStderr, lineLimit] = context.env.get(HINTS_VARIABLE)?.split(",") ?? [];
+  return {
+    piped: piped === "true",
+    mergesStderr: mergesStderr === "true",
+    lineLimit: lineLimit ? Number(lineLimit) : undefined,
+  };
 }
 
-export function writeHints({ piped, lineLimit }: Hints): string {
-  return `${piped},${lineLimit ?? ""}`;
+export function writeHints({ piped, mergesStderr, lineLimit }: Hints): string {
+  return [piped, mergesStderr, lineLimit].join();
 }
 
 function hostOf(context: ResolvedCommandContext, run: Run, mounted: Mounted): Host {

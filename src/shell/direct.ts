@@ -1,18 +1,19 @@
-import type { CommandNode, ScriptNode } from "just-bash";
+import type { PipelineNode, ScriptNode } from "just-bash";
 import type { Bytes } from "../bytes.js";
-import { hintsFor } from "./hints.js";
+import { dropsStderr, type Hints, hintsFor, mergesStderr } from "./hints.js";
 import { type Host, invoke, type Outcome } from "./invocation.js";
-import { literalArgv, literalOf } from "./syntax.js";
+import { expandPathnames, markWildcards, shellOptions } from "./pathnames.js";
+import { literalOf, nameOf } from "./syntax.js";
 
 /*
- * Most agent commands are one pipeline of our own commands with nothing to expand. just-bash takes about as long to
- * dispatch a command as a search takes to run, so such a pipeline runs without it.
+ * Most agent commands are one pipeline of our own commands with nothing to expand but pathnames. just-bash takes about
+ * as long to dispatch a command as a search takes to run, so such a pipeline runs without it.
  */
 
-interface Stage {
-  readonly argv: readonly string[];
+interface Stage extends Hints {
+  readonly words: readonly string[];
+  readonly hasWildcards: boolean;
   readonly dropsStderr: boolean;
-  readonly lineLimit: number | undefined;
 }
 
 /** The script's stages, if it is that simple. `runsDirectly` must rule out names that a function or alias shadows. */
@@ -20,36 +21,39 @@ export function directStages(script: ScriptNode, runsDirectly: (name: string) =>
   const [statement, ...others] = script.statements;
   if (!statement || others.length > 0 || statement.pipelines.length !== 1) return undefined;
   const [pipeline] = statement.pipelines;
-  if (statement.background || statement.deferredError) return undefined;
-  if (pipeline.negated || pipeline.timed || pipeline.pipeStderr?.includes(true)) return undefined;
-  const stages: Stage[] = [];
-  for (const [index, command] of pipeline.commands.entries()) {
-    const argv = literalArgv(command);
-    if (!argv || !runsDirectly(argv[0]) || !isPlain(command)) return undefined;
-    const { lineLimit } = hintsFor(pipeline, index, true);
-    stages.push({ argv, dropsStderr: command.redirections.length > 0, lineLimit });
-  }
-  return stages;
+  if (statement.background || statement.deferredError || pipeline.negated || pipeline.timed) return undefined;
+  if (!pipeline.commands.every((command) => runsDirectly(nameOf(command) ?? ""))) return undefined;
+  const stages = pipeline.commands.map((_, index) => stageOf(pipeline, index));
+  return stages.every((stage) => stage !== undefined) ? stages : undefined;
 }
 
-function isPlain(command: CommandNode): boolean {
-  return (
-    command.type === "SimpleCommand" &&
-    command.assignments.length === 0 &&
-    command.redirections.every(
-      ({ fd, operator, target }) => fd === 2 && operator === ">" && literalOf(target) === "/dev/null",
-    )
-  );
+function stageOf(pipeline: PipelineNode, index: number): Stage | undefined {
+  const command = pipeline.commands[index];
+  if (command.type !== "SimpleCommand" || command.assignments.length > 0) return undefined;
+  const [redirection, ...others] = command.redirections;
+  if (others.length > 0 || (redirection && !dropsStderr(redirection) && !mergesStderr(redirection))) return undefined;
+  const marked = command.args.map(markWildcards);
+  const words = [command.name, ...command.args.map((word, at) => marked[at] ?? word)].map(literalOf);
+  if (!words.every((word) => word !== undefined)) return undefined;
+  return {
+    ...hintsFor(pipeline, index, true),
+    words,
+    hasWildcards: marked.some(Boolean),
+    dropsStderr: redirection !== undefined && dropsStderr(redirection),
+  };
 }
 
 export async function runStages(stages: readonly Stage[], host: Host, input: Bytes | undefined): Promise<Outcome> {
   let piped = input;
   let stderr = "";
   let exitCode = 0;
-  for (const { argv, dropsStderr, lineLimit } of stages) {
+  for (const stage of stages) {
     const stdin = piped;
-    const outcome = await invoke(argv, host, { stdin: () => stdin, lineLimit });
-    if (!dropsStderr) stderr += outcome.stderr;
+    const argv = stage.hasWildcards
+      ? await expandPathnames(stage.words, host.files, shellOptions(host.variable))
+      : stage.words;
+    const outcome = await invoke(argv, host, { ...stage, stdin: () => stdin });
+    if (!stage.dropsStderr) stderr += outcome.stderr;
     piped = outcome.stdout;
     exitCode = outcome.exitCode;
   }

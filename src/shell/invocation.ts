@@ -1,10 +1,11 @@
 import type { Cost } from "../backend/backend.js";
 import type { Plan } from "../backend/plan.js";
-import type { Bytes } from "../bytes.js";
+import { type Bytes, toBytes } from "../bytes.js";
 import type { Deadline } from "../deadline.js";
 import { asGrepfsError, GrepfsError } from "../errors.js";
 import type { Files } from "./files.js";
 import type { Problem } from "./fs/errno.js";
+import type { Hints } from "./hints.js";
 
 /** One of our commands. It resolves to its exit code. */
 export type Command = (call: Invocation) => Promise<number>;
@@ -46,11 +47,9 @@ export interface Host {
   original?(args: readonly string[]): Promise<Outcome>;
 }
 
-export interface Plumbing {
+export interface Plumbing extends Hints {
   /** Undefined when nothing is piped or redirected in. Calling it uses the input up for later commands. */
   stdin(): Bytes | undefined;
-  /** Whoever reads stdout takes only this many lines and ignores the exit code, so the command may stop there. */
-  readonly lineLimit?: number;
 }
 
 const NO_INPUT: Plumbing = { stdin: () => undefined };
@@ -58,6 +57,7 @@ const NO_INPUT: Plumbing = { stdin: () => undefined };
 /** One call of one of our commands: its input, its surroundings, and the output so far. */
 export class Invocation {
   stdout: Bytes = "";
+  /** Add to it through `warn` or `writeError`. */
   stderr = "";
   readonly files: Files;
   readonly deadline: Deadline;
@@ -79,7 +79,12 @@ export class Invocation {
 
   /** Prints `NAME: message` on stderr. */
   warn(message: string): void {
-    this.stderr += `${this.name}: ${message}\n`;
+    this.writeError(`${this.name}: ${message}\n`);
+  }
+
+  writeError(text: string): void {
+    if (this.plumbing.mergesStderr) this.stdout += toBytes(text);
+    else this.stderr += text;
   }
 
   /** Reports a path that cannot be used, as `NAME: lead: problem`. */
@@ -96,8 +101,8 @@ export class Invocation {
 
   /** Passes another command's output on, and gives its exit code. */
   relay({ stdout, stderr, exitCode }: Outcome): number {
+    this.writeError(stderr);
     this.write(stdout);
-    this.stderr += stderr;
     return exitCode;
   }
 }

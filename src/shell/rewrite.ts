@@ -2,7 +2,7 @@ import type { CommandNode, PipelineNode, ScriptNode, StatementNode } from "just-
 import { HINTS_VARIABLE, writeHints } from "./bash-commands.js";
 import { TERMINAL } from "./fs/session-fs.js";
 import { hintsFor } from "./hints.js";
-import { forEachPipeline, groupOf, literalOf, nameOf, type Redirection, wordOf } from "./syntax.js";
+import { forEachCommand, forEachPipeline, groupOf, literalOf, nameOf, type Redirection, wordOf } from "./syntax.js";
 
 /*
  * Changes to a script's syntax tree that make just-bash behave as bash does on a read-only mount.
@@ -32,11 +32,15 @@ function mayFailToWrite(command: CommandNode): boolean {
 
 /** Tells our commands their `Hints`, through a variable set for that command alone. */
 export function passHints(script: ScriptNode, isOurs: (name: string) => boolean, mayStopEarly: boolean): void {
+  // A function would pass the variable on to every command in it.
+  const functions = new Set<string>();
+  forEachCommand(script, (command) => command.type === "FunctionDef" && functions.add(command.name));
   forEachPipeline(script, (pipeline) => {
     pipeline.commands.forEach((command, stage) => {
-      if (command.type !== "SimpleCommand" || !isOurs(nameOf(command) ?? "")) return;
-      const hints = hintsFor(pipeline, stage, mayStopEarly);
-      if (!hints.piped && hints.lineLimit === undefined) return;
+      const name = nameOf(command) ?? "";
+      if (command.type !== "SimpleCommand" || !isOurs(name) || functions.has(name)) return;
+      const hints = hintsFor(pipeline, stage, mayStopEarly && !functions.has("head"));
+      if (!hints.piped && !hints.mergesStderr && hints.lineLimit === undefined) return;
       const value = wordOf(writeHints(hints));
       command.assignments.push({ type: "Assignment", name: HINTS_VARIABLE, value, append: false, array: null });
     });

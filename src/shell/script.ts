@@ -9,6 +9,7 @@ import type { Documents } from "./documents.js";
 import { Files, type Mounted } from "./files.js";
 import { SCRATCH, type Scratch } from "./fs/scratch.js";
 import { SessionFs } from "./fs/session-fs.js";
+import { EXPAND, GlobSites } from "./glob-sites.js";
 import { type Host, type Outcome, type Run, tooMuchOutput } from "./invocation.js";
 import { captureOutput, containFailedWrites, passHints } from "./rewrite.js";
 import { hasOption, isShadowed, type ShellState, StateCarrier } from "./state.js";
@@ -49,7 +50,8 @@ export class Script {
   ) {
     const { documents, mount, commands, deadline, limits, searched, scratch, unlisted } = options;
     const fail = (error: GrepfsError, exitCode?: number) => this.fail(error, exitCode);
-    const isCommand = (name: string) => commands.has(name) || STOCK_COMMANDS.has(name as CommandName);
+    const isCommand = (name: string) =>
+      commands.has(name) || name === EXPAND || STOCK_COMMANDS.has(name as CommandName);
     const fs = new SessionFs({
       documents,
       mount,
@@ -144,12 +146,14 @@ export class Script {
 
   private createBash(carrier: StateCarrier): Bash {
     const { commands, deadline, limits, mount } = this.options;
+    const globs = new GlobSites(this.mounted);
+    const ours = toBashCommands(commands.keys(), async () => ({ run: this.run, mounted: this.mounted }));
     const bash = new Bash({
       fs: this.mounted.fs,
       cwd: this.state.cwd,
       env: { HOME: mount },
       commands: [...STOCK_COMMANDS],
-      customCommands: toBashCommands(commands.keys(), async () => ({ run: this.run, mounted: this.mounted })),
+      customCommands: [...ours, globs.command],
       // It patches globals that database clients need, and guards only runtimes that we leave off.
       defenseInDepth: false,
       executionLimits: {
@@ -165,13 +169,13 @@ export class Script {
     bash.registerTransformPlugin({
       name: "grepfs",
       transform: ({ ast }) => {
+        const own = [...ast.statements];
+        if (isOutermost) carrier.surround(ast, this.source);
         passHints(ast, (name) => commands.has(name), mayStopEarly);
+        if (!this.source.includes("failglob")) globs.takeOver(ast);
         containFailedWrites(ast);
-        if (isOutermost) {
-          // `exec >file` moves the output of all later commands, which only just-bash can follow.
-          if (!/\bexec\s+\d*[<>&]/.test(this.source)) captureOutput(ast.statements);
-          carrier.surround(ast, this.source);
-        }
+        // `exec >file` moves the output of all later commands, which only just-bash can follow.
+        if (isOutermost && !/\bexec\s+\d*[<>&]/.test(this.source)) captureOutput(own);
         isOutermost = false;
         return { ast };
       },

@@ -1,5 +1,5 @@
-import { type CommandNode, parse, type ScriptNode, type StatementNode } from "just-bash";
-import { forEachPipeline, groupOf, nameOf, statementOf } from "./syntax.js";
+import { type CommandNode, parse, type ScriptNode } from "just-bash";
+import { forEachCommand, forEachPipeline, groupOf, nameOf, statementOf } from "./syntax.js";
 
 type FunctionDefinition = CommandNode & { type: "FunctionDef" };
 
@@ -12,7 +12,7 @@ export interface ShellState {
   readonly exitCode: number;
   readonly variables?: Readonly<Record<string, string>>;
   /** `declare` commands for arrays and for attributes such as export. */
-  readonly declarations: readonly StatementNode[];
+  readonly declarations: readonly string[];
   readonly functions: readonly FunctionDefinition[];
 }
 
@@ -48,69 +48,73 @@ const MANAGED_BY_BASH = new Set([
 
 /** Carries a `ShellState` through one script. */
 export class StateCarrier {
-  private readonly definitions: FunctionDefinition[];
+  /** Copies, taken before any rewrite, of the script's function definitions. */
+  private readonly definitions: FunctionDefinition[] = [];
 
-  constructor(private readonly before: ShellState) {
-    this.definitions = [...before.functions];
-  }
+  constructor(private readonly before: ShellState) {}
 
-  /** Call it last among the rewrites, so that saved functions are rewritten only once. */
+  /** Call it before the other rewrites. */
   surround(script: ScriptNode, source: string): void {
     const { declarations, functions, variables, exitCode } = this.before;
-    const mayDeclare = this.noteDefinitions(script) || declarations.length + functions.length > 0;
+    const shopts = variables?.BASHOPTS?.split(":").filter((name) => name && name !== "globskipdots") ?? [];
     const restore = [
+      ...declarations,
       ...LASTING_OPTIONS.filter((option) => hasOption(this.before, option)).map((option) => `set -o ${option}`),
-      ...(variables?.BASHOPTS?.split(":") ?? [])
-        .filter((name) => name && name !== "globskipdots")
-        .map((name) => `shopt -s ${name}`),
+      ...shopts.map((name) => `shopt -s ${name}`),
       ...(exitCode !== 0 && source.includes("$?") ? [`(exit ${exitCode})`] : []),
     ];
-    script.statements = [
-      ...declarations,
-      ...functions.map(statementOf),
-      ...parse(restore.join("\n")).statements,
-      ...script.statements,
-      ...(mayDeclare ? parse(SAVE).statements : []),
-    ];
+    const defined = functions.map((definition) => statementOf(structuredClone(definition)));
+    script.statements = [...defined, ...parse(restore.join("\n")).statements, ...script.statements];
+    if (mayDeclare(script)) script.statements.push(...parse(SAVE).statements);
+    this.recordDefinitions(script);
   }
 
-  /** `variables` and `exitCode` are just-bash's result. */
+  /** `result` and `exitCode` are just-bash's. */
   after(result: Readonly<Record<string, string>>, exitCode: number): ShellState {
     const { [DEFINED]: defined = "", [SAVED]: saved, ...variables } = result;
     const cwd = variables.PWD?.startsWith("/") ? variables.PWD : this.before.cwd;
     if (saved === undefined) return { ...this.before, cwd, variables, exitCode };
 
     const split = saved.indexOf(" ");
-    const declarations: StatementNode[] = [];
+    const declarations: string[] = [];
     const live = new Set<string>();
-    for (const statement of parse(saved.slice(split)).statements) {
-      const [, flags, name] = /^declare -(\w+) ([^=\s]+)/.exec(statement.sourceText ?? "") ?? [];
+    for (const { sourceText = "" } of parse(saved.slice(split)).statements) {
+      const [withoutValue, flags, name] = /^declare -(\w+) ([^=\s]+)/.exec(sourceText) ?? [];
       if (flags === "f") live.add(name);
-      else if (!flags || MANAGED_BY_BASH.has(name)) continue;
-      else declarations.push(/a/i.test(flags) ? statement : parse(`declare -${flags} ${name}`).statements[0]);
+      else if (withoutValue && !MANAGED_BY_BASH.has(name))
+        declarations.push(/a/i.test(flags) ? sourceText : withoutValue);
     }
-    const executed = defined
-      .split(" ")
-      .filter(Boolean)
-      .map((index) => this.definitions[Number(index)]);
-    const latest = new Map([...this.before.functions, ...executed].map((defined) => [defined?.name, defined]));
+    const executed = defined.split(" ").flatMap((index) => (index && this.definitions[Number(index)]) || []);
+    const latest = new Map(executed.map((definition) => [definition.name, definition]));
     const functions = [...live].flatMap((name) => latest.get(name) ?? []);
     return { cwd, variables, declarations, functions, exitCode: Number(saved.slice(0, split)) };
   }
 
-  /** Makes each function definition record that it ran. True if the script may change more than plain variables. */
-  private noteDefinitions(script: ScriptNode): boolean {
-    let mayDeclare = false;
-    forEachPipeline(script, (pipeline) => {
-      pipeline.commands = pipeline.commands.map((command) => {
-        if (command.type === "SimpleCommand") {
-          mayDeclare ||= command.name ? DECLARES.test(nameOf(command) ?? "eval") : true;
-        }
-        if (command.type !== "FunctionDef") return command;
-        mayDeclare = true;
-        return groupOf(command, ...parse(`${DEFINED}+=" ${this.definitions.push(command) - 1}"`).statements);
-      });
+  /** Makes each function definition note that it ran, in a variable, which a subshell takes with it when it ends. */
+  private recordDefinitions(script: ScriptNode): void {
+    const indexes = new Map<CommandNode, number>();
+    forEachCommand(script, (command) => {
+      if (command.type === "FunctionDef") indexes.set(command, this.definitions.push(structuredClone(command)) - 1);
     });
-    return mayDeclare;
+    if (indexes.size === 0) return;
+    forEachPipeline(script, (pipeline) => {
+      pipeline.commands = pipeline.commands.map((command) =>
+        indexes.has(command)
+          ? groupOf(command, ...parse(`${DEFINED}+=" ${indexes.get(command)}"`).statements)
+          : command,
+      );
+    });
   }
+}
+
+/** Whether the script may change more than plain variables. */
+function mayDeclare(script: ScriptNode): boolean {
+  let declares = false;
+  forEachCommand(script, (command) => {
+    if (command.type === "FunctionDef") declares = true;
+    if (command.type !== "SimpleCommand") return;
+    const assignsArray = command.assignments.some(({ array, name }) => array || name.includes("["));
+    declares ||= assignsArray || (command.name !== null && DECLARES.test(nameOf(command) ?? "eval"));
+  });
+  return declares;
 }

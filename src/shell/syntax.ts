@@ -1,4 +1,4 @@
-import type { CommandNode, PipelineNode, SimpleCommandNode, StatementNode, WordNode } from "just-bash";
+import type { CommandNode, PipelineNode, ScriptNode, SimpleCommandNode, StatementNode, WordNode } from "just-bash";
 
 export type Redirection = SimpleCommandNode["redirections"][number];
 type WordPart = WordNode["parts"][number];
@@ -56,4 +56,8 @@ export function forEachPipeline(node: unknown, visit: (pipeline: PipelineNode) =
   if (typeof node !== "object" || node === null) return;
   for (const child of Object.values(node)) forEachPipeline(child, visit);
   if ((node as { type?: string }).type === "Pipeline") visit(node as PipelineNode);
+}
+
+export function forEachCommand(script: ScriptNode, visit: (command: CommandNode) => void): void {
+  forEachPipeline(script, ({ commands }) => commands.forEach(visit));
 }

@@ -6,4 +6,10 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
   // Paths and metadata
   // Text
   // Languages
+  // Writing
+  ["tee", { load: async () => (await import("./writers.js")).tee }],
+  ...["touch", "mkdir", "rmdir", "rm", "cp", "mv", "ln", "chmod"].map((name): [string, CommandSpec] => [
+    name,
+    { load: async () => (await import("./writers.js")).withPlainErrors, wrapsOriginal: true },
+  ]),
 ]);
