@@ -1,5 +1,6 @@
 export type { Cost } from "./backend/backend.js";
 export { cachedBytes, setCacheBytes } from "./backend/cache.js";
+export type { Collected, CollectOptions } from "./backend/upkeep.js";
 export { type ErrorCode, GrepfsError } from "./errors.js";
 export type {
   AccessRule,
@@ -17,6 +18,7 @@ export type { Limits } from "./limits.js";
 export type { CallerOptions } from "./session/caller.js";
 export type { Mount } from "./session/mount.js";
 export type { ExecOptions, ExecResult, SearchReport, Session } from "./session/session.js";
+export type { WorkspaceStatus } from "./status.js";
 export { MemoryStore } from "./stores/memory.js";
 export type { Store, StoredObject } from "./stores/store.js";
 export { openWorkspace, type Workspace, type WorkspaceOptions } from "./workspace.js";

@@ -1,4 +1,5 @@
 import { type Backend, noCost } from "./backend/backend.js";
+import type { Collected, CollectOptions } from "./backend/upkeep.js";
 import { GrepfsError } from "./errors.js";
 import type { Changes, IndexOptions, IndexSummary, Source, Watcher, WatchOptions } from "./ingest/types.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
@@ -7,6 +8,7 @@ import { type CallerOptions, toCaller } from "./session/caller.js";
 import { createMount, type Mount } from "./session/mount.js";
 import type { Reader } from "./session/reader.js";
 import { Session } from "./session/session.js";
+import { statusOf, type WorkspaceStatus } from "./status.js";
 import { resolvePath } from "./tree/paths.js";
 
 export interface WorkspaceOptions extends BackendOptions {
@@ -35,6 +37,7 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   if (typeof name !== "string" || !WORKSPACE_NAME.test(name)) {
     throw new GrepfsError("invalid_input", "a workspace name is 1 to 200 characters, with no control character");
   }
+  checkGrace(options.graceMs);
   const settings = { mount: toMountPoint(mount), limits: toLimits(options.limits) };
   return new Workspace(name, await openBackend(name, options), settings);
 }
@@ -87,6 +90,31 @@ export class Workspace {
     await snapshot.preloadIndex?.();
   }
 
+  async status(): Promise<WorkspaceStatus> {
+    return statusOf(this.name, this.open());
+  }
+
+  /** The names of all workspaces in this one's store, sorted. */
+  async siblings(): Promise<string[]> {
+    return (await this.open().upkeep.workspaces()).sort();
+  }
+
+  /** Returns to the previous snapshot, with its access rules, and gives its id. A second call undoes it. */
+  async rollback(): Promise<string> {
+    return this.open().upkeep.rollback();
+  }
+
+  /** Deletes what has been out of use for the grace period, the previous snapshot included. */
+  async gc(options: CollectOptions = {}): Promise<Collected> {
+    checkGrace(options.graceMs);
+    return this.open().upkeep.collect(options);
+  }
+
+  /** Deletes the workspace and all its data, at once. */
+  async remove(): Promise<Collected> {
+    return this.open().upkeep.remove();
+  }
+
   async close(): Promise<void> {
     if (this.isClosed) return;
     this.isClosed = true;
@@ -103,6 +131,11 @@ export class Workspace {
     if (this.isClosed) throw new GrepfsError("closed", `the workspace "${this.name}" is closed`);
     return this.backend;
   }
+}
+
+function checkGrace(graceMs: number | undefined): void {
+  if (graceMs === undefined || (typeof graceMs === "number" && graceMs >= 0)) return;
+  throw new GrepfsError("invalid_input", "graceMs must be a number of milliseconds, 0 or more");
 }
 
 function toMountPoint(path: string): string {

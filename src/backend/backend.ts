@@ -2,6 +2,7 @@ import type { Bytes } from "../bytes.js";
 import type { FileEntry, FileInfo } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
 import type { Plan } from "./plan.js";
+import type { Upkeep } from "./upkeep.js";
 
 /** The documents of one workspace. A failure is always thrown, as a `GrepfsError`. */
 export interface Backend {
@@ -11,6 +12,7 @@ export interface Backend {
   current(cost: Cost): Promise<Snapshot>;
   /** Starts the next snapshot: empty for "replace", holding the current files for "amend". */
   draft(mode: "replace" | "amend"): Promise<Draft>;
+  readonly upkeep: Upkeep;
   close(): Promise<void>;
 }
 

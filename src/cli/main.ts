@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { addExec } from "./commands/exec.js";
 import { addIndex } from "./commands/index.js";
 import { addShell } from "./commands/shell.js";
+import { addUpkeep } from "./commands/upkeep.js";
 import { FAILURE, reportError } from "./report.js";
 
 /** As a shell reports a program that SIGPIPE ended. */
@@ -24,7 +25,7 @@ const program = new Command("grepfs")
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
 // Each file under commands/ only declares its command, and loads the work with import() when it is chosen.
-for (const add of [addIndex, addExec, addShell]) add(program);
+for (const add of [addIndex, addExec, addShell, addUpkeep]) add(program);
 
 try {
   await program.parseAsync();

@@ -10,8 +10,11 @@ const MIN_SEGMENTS_TO_MERGE = 6;
 const SMALL_SEGMENT_BLOCKS = 4096;
 const TRIVIAL_BLOCKS = 32;
 
-/** The segments whose files should move to a new one: the half-empty, and runs of small ones of like size. */
-export function segmentsToRewrite(usages: readonly Usage[]): Set<string> {
+/**
+ * The segments whose files should move to a new one: those under half in use, or when thorough under all, and runs of
+ * small ones of like size.
+ */
+export function segmentsToRewrite(usages: readonly Usage[], isThorough: boolean): Set<string> {
   const inUse = usages.filter(({ used }) => used > 0);
   const merged: Usage[] = [];
   let mergedBlocks = 0;
@@ -25,6 +28,6 @@ export function segmentsToRewrite(usages: readonly Usage[]): Set<string> {
     merged.push(usage);
     mergedBlocks += usage.used;
   }
-  const halfEmpty = inUse.filter(({ used, total }) => 2 * used < total);
-  return new Set([...halfEmpty, ...(merged.length >= MIN_SEGMENTS_TO_MERGE ? merged : [])].map(({ id }) => id));
+  const wasteful = inUse.filter(({ used, total }) => (isThorough ? used : 2 * used) < total);
+  return new Set([...wasteful, ...(merged.length >= MIN_SEGMENTS_TO_MERGE ? merged : [])].map(({ id }) => id));
 }

@@ -31,9 +31,12 @@ export interface Base {
   readonly fingerprints: readonly Fingerprint[];
 }
 
+/** "compact" amends, and leaves no unused block in any segment. */
+export type DraftMode = "replace" | "amend" | "compact";
+
 export interface DraftOptions {
   readonly record: HeadRecord;
-  readonly mode: "replace" | "amend";
+  readonly mode: DraftMode;
   readonly base: Base | undefined;
   /** Runs once the head points at the new snapshot. */
   published(): Promise<void>;
@@ -53,7 +56,7 @@ export class SnapshotDraft implements Draft {
     this.writer = new SegmentWriter(this.uploader);
     this.base = options.base?.snapshot.manifest;
     if (options.base) this.learnBase(options.base);
-    this.files = new Map(options.mode === "amend" ? this.before : undefined);
+    this.files = new Map(options.mode === "replace" ? undefined : this.before);
   }
 
   keep(path: string, stamp: number): FileEntry | undefined {
@@ -82,15 +85,15 @@ export class SnapshotDraft implements Draft {
     const files = sortForTree([...this.files.values()]);
     const counts = this.countChanges(files);
     const isSame = counts.added + counts.changed + counts.removed === 0 && isSameJson(settings, this.base?.settings);
+    if (!isSame || mode === "compact") await this.compact(files);
     if (base && isSame && this.writer.segments.length === 0 && (await record.read()).current?.id === base.snapshot.id) {
       return { ...counts, snapshot: base.snapshot.id, bytesWritten: 0 };
     }
-    await this.compact(files);
     await this.writer.finish();
     const ref = this.writeManifest(files, settings);
     await this.uploader.finish();
     await record.update((head) => {
-      if (mode === "amend" && head.current?.id !== base?.snapshot.id && head.current?.id !== ref.id) {
+      if (mode !== "replace" && head.current?.id !== base?.snapshot.id && head.current?.id !== ref.id) {
         throw new GrepfsError("conflict", "another writer published first: run it again");
       }
       this.uploader.settle(head);
@@ -149,6 +152,7 @@ export class SnapshotDraft implements Draft {
     const usage = this.usage(files);
     const rewritten = segmentsToRewrite(
       snapshot.segments.map(({ id, blockCount }) => ({ id, total: blockCount, used: usage.get(id)?.used ?? 0 })),
+      this.options.mode === "compact",
     );
     if (rewritten.size === 0) return;
     const moving = new Set([...rewritten].flatMap((id) => usage.get(id)?.files.map(({ hash }) => hash) ?? []));

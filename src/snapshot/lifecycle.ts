@@ -1,3 +1,4 @@
+import type { Collected } from "../backend/upkeep.js";
 import { GrepfsError } from "../errors.js";
 import { groupsOf, type Head, type HeadRecord, type SnapshotRef } from "./head.js";
 import { ask, objectKeys } from "./objects.js";
@@ -22,11 +23,6 @@ export function makeCurrent(head: Head, next: SnapshotRef): void {
   }
   head.previous = head.current;
   head.current = next;
-}
-
-export interface Collected {
-  readonly objects: number;
-  readonly bytes: number;
 }
 
 /**

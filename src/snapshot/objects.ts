@@ -30,7 +30,7 @@ export async function ask<Result>(store: Store, call: () => Promise<Result>): Pr
 }
 
 export function damaged(what: string, cause?: unknown): GrepfsError {
-  return new GrepfsError("corrupt_store", `${what}: run the command again, and rebuild the index if that fails`, {
+  return new GrepfsError("corrupt_store", `${what}: try again, and if it stays, run "grepfs remove" and index anew`, {
     cause,
   });
 }

@@ -2,11 +2,12 @@ import { type Backend, type Cost, type Draft, noCost } from "../backend/backend.
 import { Latest } from "../backend/latest.js";
 import { GrepfsError } from "../errors.js";
 import type { Store } from "../stores/store.js";
-import type { Base } from "./draft.js";
+import type { Base, DraftMode } from "./draft.js";
 import { HeadRecord, type SnapshotRef } from "./head.js";
 import { collect } from "./lifecycle.js";
 import { decodeFingerprints } from "./manifest.js";
 import { fetchContents, objectKeys } from "./objects.js";
+import { SnapshotUpkeep } from "./snapshot-upkeep.js";
 import { StoredSnapshot } from "./stored-snapshot.js";
 
 /** Sessions are promised a new snapshot, and its access rules, within two seconds. */
@@ -15,6 +16,7 @@ const MAX_HEAD_AGE_MS = 1800;
 /** A workspace kept in our own snapshot format, on any store. */
 export class SnapshotBackend implements Backend {
   readonly localFiles: readonly string[] | undefined;
+  readonly upkeep: SnapshotUpkeep;
   private readonly record: HeadRecord;
   private readonly latest = new Latest(MAX_HEAD_AGE_MS, (cost) => this.readCurrent(cost));
   private loaded: StoredSnapshot | undefined;
@@ -27,13 +29,19 @@ export class SnapshotBackend implements Backend {
   ) {
     this.localFiles = store.localFiles;
     this.record = new HeadRecord(store, workspace);
+    this.upkeep = new SnapshotUpkeep({
+      record: this.record,
+      graceMs,
+      startCompaction: () => this.draft("compact"),
+      headChanged: () => this.latest.forget(),
+    });
   }
 
   async current(cost: Cost): Promise<StoredSnapshot> {
     return this.latest.get(cost);
   }
 
-  async draft(mode: "replace" | "amend"): Promise<Draft> {
+  async draft(mode: DraftMode): Promise<Draft> {
     const [{ SnapshotDraft }, base] = await Promise.all([import("./draft.js"), this.readBase()]);
     const published = async () => {
       this.latest.forget();

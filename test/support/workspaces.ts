@@ -12,10 +12,13 @@ export async function open(options = {}) {
   return workspace;
 }
 
-/** A workspace holding `source`: a folder, or a record of path to content. */
+/** A workspace holding `source`: a folder, a list of documents, or a record of path to content. */
 export async function workspaceOf(source, indexOptions = {}, options = {}) {
   const workspace = await open(options);
-  await workspace.index(typeof source === "string" ? source : Object.entries(source), indexOptions);
+  await workspace.index(
+    typeof source === "string" || Array.isArray(source) ? source : Object.entries(source),
+    indexOptions,
+  );
   return workspace;
 }
 
