@@ -54,6 +54,7 @@ export class Script {
       commands.has(name) || name === EXPAND || STOCK_COMMANDS.has(name as CommandName);
     const fs = new SessionFs({
       documents,
+      deadline,
       mount,
       scratch,
       unlisted,

@@ -7,8 +7,10 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
   // Text
   // Languages
   // Writing
+  ["rm", { load: async () => (await import("./writers.js")).rm, wrapsOriginal: true }],
+  ["chmod", { load: async () => (await import("./writers.js")).chmod, wrapsOriginal: true }],
   ["tee", { load: async () => (await import("./writers.js")).tee }],
-  ...["touch", "mkdir", "rmdir", "rm", "cp", "mv", "ln", "chmod"].map((name): [string, CommandSpec] => [
+  ...["touch", "mkdir", "rmdir", "cp", "mv", "ln"].map((name): [string, CommandSpec] => [
     name,
     { load: async () => (await import("./writers.js")).withPlainErrors, wrapsOriginal: true },
   ]),

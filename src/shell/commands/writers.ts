@@ -1,16 +1,34 @@
 import { toText } from "../../bytes.js";
 import { ArgumentParser } from "../arguments.js";
+import { isDocument } from "../files.js";
 import { PROBLEMS, problemOf } from "../fs/errno.js";
-import type { Command, Invocation } from "../invocation.js";
+import type { Command, Host, Invocation } from "../invocation.js";
 
 const ANY_PROBLEM = Object.values(PROBLEMS).join("|");
 const QUOTED_ERROR = new RegExp(`(?:E[A-Z]+: |bash: .*: )(${ANY_PROBLEM})(?:, \\w+ '.*')?$`, "gm");
 
-/** touch, rm, mkdir and the like are just-bash's, which quote the filesystem's whole error where GNU names the cause. */
-export const withPlainErrors: Command = async (call) => {
-  const outcome = await (call.host.original as NonNullable<Invocation["host"]["original"]>)(call.args);
+/** just-bash's own command, except that it names the cause as GNU does, and not the filesystem's whole error. */
+export async function withPlainErrors(call: Invocation, args = call.args): Promise<number> {
+  const outcome = await (call.host.original as NonNullable<Host["original"]>)(args);
   return call.relay({ ...outcome, stderr: outcome.stderr.replace(QUOTED_ERROR, "$1") });
-};
+}
+
+/** For commands that would hide the refusal: `rm -f` says nothing, and chmod calls the file missing. */
+function refusingDocuments(action: string, otherOperands: number): Command {
+  return async (call) => {
+    const operands = call.args.filter((arg) => !arg.startsWith("-"));
+    const entries = await call.files.lookupAll(operands);
+    const refused = new Set(operands.filter((_, at) => typeof entries[at] !== "string" && isDocument(entries[at])));
+    for (const path of refused) call.warn(`${action} '${path}': ${PROBLEMS.EROFS}`);
+    if (refused.size === 0) return withPlainErrors(call);
+    const isLeft = (arg: string) => !refused.has(arg);
+    if (operands.filter(isLeft).length > otherOperands) await withPlainErrors(call, call.args.filter(isLeft));
+    return 1;
+  };
+}
+
+export const rm = refusingDocuments("cannot remove", 0);
+export const chmod = refusingDocuments("changing permissions of", 1);
 
 const TEE = new ArgumentParser({ append: "-a --append", ignoreInterrupts: "-i --ignore-interrupts", help: "--help" });
 

@@ -1,5 +1,6 @@
 import type { CreateExclusiveOptions, FsStat, IFileSystem } from "just-bash";
 import { type Bytes, fromBuffer, toBytes } from "../../bytes.js";
+import type { Deadline } from "../../deadline.js";
 import { GrepfsError, messageOf } from "../../errors.js";
 import { baseName, comparePaths, isWithin, joinPath, parentPath, resolvePath } from "../../tree/paths.js";
 import { type Documents, pathInMount } from "../documents.js";
@@ -28,6 +29,7 @@ const COMMAND_PATH = /^(?:\/usr)?\/bin\/([^/]+)$/;
 export interface SessionFsOptions {
   readonly documents: Documents;
   readonly mount: string;
+  readonly deadline: Deadline;
   readonly scratch: Scratch;
   /** Files that can be read by path, with their directory, but that no listing above them shows. */
   readonly unlisted: ReadonlyMap<string, () => Bytes>;
@@ -201,7 +203,7 @@ export class SessionFs extends ReadOnlyFs {
 
   private async reporting<Result>(work: Promise<Result>): Promise<Result> {
     try {
-      return await work;
+      return await this.options.deadline.race(work);
     } catch (error) {
       if (error instanceof GrepfsError) this.options.fail(error);
       throw error;
