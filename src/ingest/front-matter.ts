@@ -7,7 +7,7 @@ import { type Fields, invalidSource, isFields } from "./checks.js";
 /** Editors' backups, such as page.md~ and page.md.orig, hold the same text and so get the same care. */
 const MARKDOWN = /\.(?:mdx?|markdown|mdown|mkd|mdoc|[qr]md)(?:[.~#\s][^/]*)?$/i;
 const PREAMBLE = /^(?:\s+|<!--.*?-->|\{\/\*.*?\*\/\})*/s;
-const OPENING = /^(-{3,}|\+{3})[ \t]*(?:ya?ml|json|toml)?[^\S\r\n]*(?:#.*)?(?:\r\n?|\n)/i;
+const OPENING = /^(-{3,}|\+{3})(?: ?(?:ya?ml|json|toml))?[^\S\r\n]*(?:#.*)?(?:\r\n?|\n)/i;
 const CLOSING = /^(?:-{3,}|\+{3}|\.{3})[^\S\r\n]*$/m;
 const ACCESS_WORD = /\b(?:groups|public)\b/i;
 const ACCESS_KEY = /^[^\S\r\n]*["']?(?:groups|public)["']?[^\S\r\n]*[:=：]/im;
@@ -16,6 +16,8 @@ const ACCESS_LINE = /^(?:groups: *(?:\[[^\]\n]*\]|[\w"'-]+|\s+- .*)|public: *(?:
 const LOOKALIKE_KEY = /^(group|private): /m;
 /** Most front matter ends well within this, and then the rest of the file is never decoded. */
 const HEAD_BYTES = 2048;
+/** The YAML parser takes quadratic time in the number of keys. */
+const MAX_HEADER_LENGTH = 256 * 1024;
 
 export function isMarkdown(path: string): boolean {
   return MARKDOWN.test(path);
@@ -48,6 +50,7 @@ function split(whole: string): FrontMatter {
 
 /** Undefined if the header is YAML but not a set of fields, as when a page opens with a horizontal rule. */
 export async function fieldsOf({ header }: FrontMatter): Promise<Fields | undefined> {
+  if (header.length > MAX_HEADER_LENGTH) throw new Error(`it is over ${MAX_HEADER_LENGTH} characters long`);
   const { parseYaml } = await import("./yaml.js");
   // The newline stands for the opening fence, so that an error's line number is the file's.
   const parsed = parseYaml(`\n${header}`);

@@ -40,7 +40,7 @@ export class Policy {
     return this.interned.get(key) as Access;
   }
 
-  /** The rules or the default that restrict a path, in words. */
+  /** The rules that restrict a path, in words. */
   reasonsFor(path: string): string[] {
     const rules = this.rulesFor(path).filter((rule) => rule.access.signedIn);
     return rules.map((rule) => `rule ${rule.glob.text}`);

@@ -48,12 +48,9 @@ export class IgnoreFiles {
   }
 }
 
-/** Letter case counts where it does for git. */
-export function ignorePatterns(text: string): Ignore {
-  return ignore({ ignorecase: process.platform !== "linux", allowRelativePaths: true }).add(text);
-}
-
 function readScope(file: string | Buffer, name: string, localPath: Scope["localPath"]): Scope[] {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return [];
-  return [{ name, localPath, patterns: ignorePatterns(settingsText(readFileSync(file), String(file))) }];
+  // Letter case counts where it does for git.
+  const patterns = ignore({ ignorecase: process.platform !== "linux", allowRelativePaths: true });
+  return [{ name, localPath, patterns: patterns.add(settingsText(readFileSync(file), String(file))) }];
 }

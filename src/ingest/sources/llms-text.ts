@@ -2,8 +2,8 @@ import { type Bytes, toText } from "../../bytes.js";
 
 /** A fence line, or a page's title with its address on the next line or after one blank line. */
 const LANDMARK =
-  /^ {0,3}(`{3,}|~{3,})|^(?:\xef\xbb\xbf)?# [^\n]*\n(?:\r?\n)?(?:Source|URL): *<?((?:https?:\/)?\/[^ \t\r\n>]*)/gm;
-const LINK = /\]\( *(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))(?: +"[^"\n]*")? *\)/g;
+  /^ {0,3}(`{3,}|~{3,})|^(?:\xef\xbb\xbf)?# [^\r\n]*\r?\n(?:\r?\n)?(?:Source|URL): *<?((?:https?:\/)?\/[^ \t\r\n>]*)/gm;
+const LINK = /\]\( *(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\)){1,4096}))(?: +"[^"\n]*")? *\)/g;
 const FILE_EXTENSION = /\.(?:mdx?|markdown|txt|rst|json|ya?ml|xml|csv|html?|pdf|[cm]?[jt]sx?|py|ipynb)$/i;
 
 export interface Section {
