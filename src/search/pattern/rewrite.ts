@@ -1,13 +1,17 @@
-import { CharSet, NO_CHARS } from "./char-set.js";
+import { CharSet, NEWLINE, NO_CHARS } from "./char-set.js";
 import { LINE_END, LINE_START } from "./edges.js";
 import { memoize } from "./lazy.js";
-import { char, choice, EMPTY, itemsOf, NEVER, type Node, type NodeOf, repeat, sequence } from "./tree.js";
+import { char, choice, EMPTY, NEVER, type Node, type NodeOf, repeat, sequence } from "./tree.js";
 
-const ANYTHING = repeat(char(NO_CHARS.complement()), 0, Infinity);
+const ANYTHING = repeat(char(new CharSet(NO_CHARS.complement().ascii, () => true)), 0, Infinity);
 
-/** Rebuilds the tree without its groups, passing every other node that is not plain structure to `replace`. */
-function rebuild(node: Node, replace: (node: Node) => Node): Node {
+/** Rebuilds the tree as a regular one without groups, passing each set through `replace`. */
+function rebuild(node: Node, replace: (node: NodeOf<"char">) => Node): Node {
   switch (node.type) {
+    case "char":
+      return replace(node);
+    case "edge":
+      return node;
     case "sequence": {
       const items = node.items.map((item) => rebuild(item, replace));
       return items.includes(NEVER) ? NEVER : sequence(items);
@@ -20,28 +24,25 @@ function rebuild(node: Node, replace: (node: Node) => Node): Node {
       return repeat(body, node.min, node.max, node.lazy);
     }
     case "group":
+    case "atomic":
       return rebuild(node.body, replace);
+    case "backreference":
+      return ANYTHING;
     default:
-      return replace(node);
+      return EMPTY;
   }
 }
 
-/** A regular pattern without groups that matches wherever this one does. For a regular one, nowhere else. */
+/** A regular pattern that matches wherever this one does, and if this one is regular, nowhere else. */
 export function relax(tree: Node): Node {
-  return rebuild(tree, (node) => {
-    if (node.type === "atomic") return relax(node.body);
-    if (node.type === "backreference") return ANYTHING;
-    return node.type === "look" || node.type === "keep" ? EMPTY : node;
-  });
+  return rebuild(tree, (node) => node);
 }
 
-const asciiPart = memoize((node: NodeOf<"char">) => (node.set.ascii ? char(new CharSet(node.set.ascii)) : NEVER));
+const asciiPart = memoize((set: CharSet) => (set.ascii === 0n ? NEVER : char(new CharSet(set.ascii))));
 
-/** What is left of a regular pattern when the text is ASCII. */
-export function restrictToAscii(tree: Node): Node {
-  return rebuild(tree, (node) =>
-    node.type === "char" && (node.set.hasWide || !node.set.ascii) ? asciiPart(node) : node,
-  );
+/** The same for text that is all ASCII. */
+export function relaxForAscii(tree: Node): Node {
+  return rebuild(tree, (node) => (node.set.hasWide || node.set.ascii === 0n ? asciiPart(node.set) : node));
 }
 
 /** Drops what cannot change whether a line holds a match of a regular pattern: `\w+_id.*` becomes `\w_id`. */
@@ -72,13 +73,7 @@ function trimEnd(node: Node, last: boolean): Node {
 
 /** It is `.*` in a tree restricted to ASCII. In other text, `.*` stops at an invalid byte. */
 function takesAnyAscii(node: Node | undefined): boolean {
-  if (node?.type !== "repeat" || node.max !== Infinity) return false;
-  const [body] = itemsOf(node.body);
-  return (
-    body === node.body &&
-    body.type === "char" &&
-    !body.set.hasWide &&
-    body.set.asciiMembers.length === 127 &&
-    !body.set.has(10)
-  );
+  if (node?.type !== "repeat" || node.max !== Infinity || node.body.type !== "char") return false;
+  const { set } = node.body;
+  return !set.hasWide && set.asciiMembers.length === 127 && !set.has(NEWLINE);
 }

@@ -30,7 +30,6 @@ export function edge(edge: Edge): Node {
 
 export function sequence(parts: readonly Node[]): Node {
   const items = parts.some((part) => part.type === "sequence") ? parts.flatMap(itemsOf) : parts;
-  if (items.includes(NEVER) && items.every((item) => item.type === "char")) return NEVER;
   return items.length > 1 ? { type: "sequence", items } : (items[0] ?? EMPTY);
 }
 

@@ -86,7 +86,7 @@ export class Matcher {
   }
 }
 
-export function needsBacktracking(tree: Node): boolean {
+function needsBacktracking(tree: Node): boolean {
   return someNode(tree, isIrregular) || mixesBytesAndCharacters(tree);
 }
 

@@ -223,7 +223,7 @@ export class PerlParser extends BacktrackingFamilyParser {
     const [found, caret, name = ""] = this.eatMatch(/\[:(\^?)(\w*):\]/y) ?? [];
     if (!found) return super.classChar();
     if (!this.classes.has(name)) this.fail("unknown POSIX class name");
-    const anyCase = this.flags.ignoreCase && (name === "upper" || name === "lower");
+    const anyCase = this.flags.ignoreCase && this.classes === ASCII_CLASSES && (name === "upper" || name === "lower");
     return this.negatedIf(caret === "^", classOf(this.classes, anyCase ? "alpha" : name));
   }
 }
