@@ -6,6 +6,7 @@ import { asGrepfsError, GrepfsError } from "../errors.js";
 import type { Files } from "./files.js";
 import type { Problem } from "./fs/errno.js";
 import type { Hints } from "./hints.js";
+import { concatenate } from "./strings.js";
 
 /** One of our commands. It resolves to its exit code. */
 export type Command = (call: Invocation) => Promise<number>;
@@ -73,7 +74,7 @@ export class Invocation {
   }
 
   write(bytes: Bytes): void {
-    this.stdout += bytes;
+    this.stdout = concatenate(this.stdout, bytes);
     if (this.stdout.length > this.host.run.outputBytes) throw tooMuchOutput(this.host.run.outputBytes);
   }
 
