@@ -50,7 +50,7 @@ function split(whole: string): FrontMatter {
 
 /** Undefined if the header is YAML but not a set of fields, as when a page opens with a horizontal rule. */
 export async function fieldsOf({ header }: FrontMatter): Promise<Fields | undefined> {
-  if (header.length > MAX_HEADER_LENGTH) throw new Error(`it is over ${MAX_HEADER_LENGTH} characters long`);
+  if (header.length > MAX_HEADER_LENGTH) throw new Error(`over ${MAX_HEADER_LENGTH} characters long`);
   const { parseYaml } = await import("./yaml.js");
   // The newline stands for the opening fence, so that an error's line number is the file's.
   const parsed = parseYaml(`\n${header}`);
@@ -81,7 +81,7 @@ export async function declaredAccess(path: string, content: Buffer): Promise<Dec
   const lookalike = LOOKALIKE_KEY.exec(header)?.[1];
   if (!ACCESS_WORD.test(header)) return { lookalike };
   const fields = await fieldsOf(frontMatter).catch((error) => {
-    throw unreadable(`its front matter is not valid YAML (${messageOf(error)})`);
+    throw unreadable(`its front matter is ${messageOf(error)}`);
   });
   if (!fields && ACCESS_KEY.test(header)) throw unreadable('its front matter is not "key: value" lines');
   try {

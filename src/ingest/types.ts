@@ -1,3 +1,4 @@
+import type { Published } from "../backend/backend.js";
 import type { Pointer } from "../tree/entry.js";
 
 /** A folder, a git URL, an llms.txt or llms-full.txt (file or URL), or the documents themselves. */
@@ -70,17 +71,7 @@ export interface Changes {
   readonly remove?: readonly string[];
 }
 
-export interface IndexSummary {
-  /** The same as before if nothing changed. */
-  readonly snapshot: string;
-  /** In the whole snapshot. */
-  readonly files: number;
-  readonly bytes: number;
-  readonly added: number;
-  readonly changed: number;
-  readonly removed: number;
-  /** Bytes written to the store. */
-  readonly bytesWritten: number;
+export interface IndexSummary extends Published {
   readonly milliseconds: number;
   /** A folder that was left out whole appears once, with a final slash. */
   readonly skipped: readonly { readonly path: string; readonly reason: string }[];

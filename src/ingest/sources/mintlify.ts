@@ -51,9 +51,7 @@ async function hiddenBy(docs: DocsJson, path: string, content: Buffer): Promise<
   const frontMatter = frontMatterOf(content);
   if (frontMatter.form !== "yaml" || !HIDING_KEY.test(frontMatter.header)) return undefined;
   const fields = await fieldsOf(frontMatter).catch((error) => {
-    throw invalidSource(
-      `cannot tell whether ${path} is hidden: its front matter is not valid YAML (${messageOf(error)})`,
-    );
+    throw invalidSource(`cannot tell whether ${path} is hidden: its front matter is ${messageOf(error)}`);
   });
   const says = (key: string, value: boolean) => String(fields?.[key]) === String(value);
   if (says("searchable", false)) return "Mintlify: searchable: false";
