@@ -171,6 +171,8 @@ export class SessionFs extends ReadOnlyFs {
 
   private async write(typedPath: string, content: Bytes, append: boolean): Promise<void> {
     const path = resolvePath("/", typedPath);
+    // A loop of builtins meets us nowhere else, so without this a cancellation could never reach it.
+    await (async () => this.options.deadline.pause())().catch(this.options.fail);
     if (path === TERMINAL) return this.options.print(content);
     if (path === NULL_DEVICE) return;
     const { typed } = this;
