@@ -58,7 +58,7 @@ export async function* readInputs(
   options: ReadOptions = {},
 ): AsyncGenerator<Input> {
   const operands = await findOperands(call, names);
-  const report = options.report ?? ((path, problem) => call.warnOfPath(path, problem, quoteNameIfNeeded(path)));
+  const report = options.report ?? ((path, problem) => warnOfInput(call, path, problem));
   let stdinIsUsed = false;
   for (const batch of batchesOf(operands, options)) {
     const contents = await call.files.read(
@@ -79,6 +79,10 @@ export async function* readInputs(
       if (pause) await pause;
     }
   }
+}
+
+export function warnOfInput(call: Invocation, path: string, problem: Problem): void {
+  call.warnOfPath(path, problem, quoteNameIfNeeded(path));
 }
 
 function* batchesOf(operands: readonly Operand[], { span, stopsEarly }: ReadOptions): Generator<Operand[]> {

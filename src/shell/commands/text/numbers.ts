@@ -1,0 +1,19 @@
+import { invalid } from "../../arguments.js";
+
+const SIZE = /^\s*\+?(\d+)(?:(b)|([kKmMGTPEZY])(B|iB)?)?$/;
+
+/** A count with an optional unit, such as `20`, `4K` or `1MB`. `complaint` starts the error. */
+export function parseSize(text: string, complaint: string): number {
+  const match = SIZE.exec(text);
+  if (!match) throw invalid(`${complaint}: ‘${text}’`);
+  const [, digits, blocks, prefix, base] = match;
+  const power = prefix ? "KMGTPEZY".indexOf(prefix.toUpperCase()) + 1 : 0;
+  return Math.min(Number(digits) * (blocks ? 512 : (base === "B" ? 1000 : 1024) ** power), Number.MAX_SAFE_INTEGER);
+}
+
+export function parseInteger(text: string, complaint: string, least = 0, most = Infinity): number {
+  if (!/^\s*[+-]?\d+$/.test(text)) throw invalid(`${complaint}: ‘${text}’`);
+  const number = Number(text);
+  if (number < least || number > most) throw invalid(`${complaint}: ‘${text}’: Numerical result out of range`);
+  return number;
+}
