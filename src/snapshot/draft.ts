@@ -11,7 +11,8 @@ import { segmentsToRewrite } from "./compaction.js";
 import type { HeadRecord, SnapshotRef } from "./head.js";
 import { makeCurrent } from "./lifecycle.js";
 import { encodeFingerprints, encodeManifest, type Fingerprint, HASH_BYTES } from "./manifest.js";
-import { IN_SEGMENT, SEGMENT_BITS, SEGMENT_BLOCKS } from "./segment.js";
+import { BLOCK_BITS, BLOCK_MASK } from "./postings.js";
+import { SEGMENT_BLOCKS } from "./segment.js";
 import { type Extent, NO_BLOCKS, SegmentWriter } from "./segment-writer.js";
 import type { StoredSnapshot } from "./stored-snapshot.js";
 import { Uploader } from "./uploader.js";
@@ -108,9 +109,9 @@ export class SnapshotDraft implements Draft {
     for (const info of snapshot.tree.files) {
       const { hash, stamp } = fingerprints[info.id];
       const [first, blockCount] = [firstBlocks[info.id], blockCounts[info.id]];
-      const segment = snapshot.ref.segments[first >> SEGMENT_BITS];
+      const segment = snapshot.ref.segments[first >> BLOCK_BITS];
       this.before.set(info.path, { path: info.path, hash, stamp, info });
-      this.extents.set(hash, blockCount === 0 ? NO_BLOCKS : { segment, firstBlock: first & IN_SEGMENT, blockCount });
+      this.extents.set(hash, blockCount === 0 ? NO_BLOCKS : { segment, firstBlock: first & BLOCK_MASK, blockCount });
     }
   }
 

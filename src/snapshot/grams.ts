@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 import { ASCII_LOOKALIKES, foldBytes, type Plan, SHAPE_OF_BYTE, Shape } from "../backend/plan.js";
 import { type Bytes, fromBuffer, toBuffer } from "../bytes.js";
 
@@ -7,7 +7,7 @@ import { type Bytes, fromBuffer, toBuffer } from "../bytes.js";
  * from there on is the shapes of five bytes, three bits each.
  */
 
-const SHAPE_KEYS = 1 << 24;
+export const SHAPE_KEYS = 1 << 24;
 const SHAPE_RUN = 5;
 const SHAPE_MASK = (1 << (3 * SHAPE_RUN)) - 1;
 export const KEY_COUNT = SHAPE_KEYS + SHAPE_MASK + 1;
@@ -21,55 +21,73 @@ const COARSE_FOLD = FOLD.map((byte) => (/[\t\n\r -~]/.test(String.fromCharCode(b
 const LOOKALIKES = [...ASCII_LOOKALIKES.keys()].map(toBuffer);
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 
-/** Collects the distinct keys of each block in turn. */
+/** Keys are taken from this many bytes at a time, so that a very long line needs no more memory than a short one. */
+const SLICE_BYTES = 8192;
+const MAX_TABLE_BITS = 20;
+const PADDING = Buffer.alloc(SHAPE_RUN, NEWLINE);
+
+/** Finds the keys of blocks. A key may come more than once: a table small enough for the CPU's cache drops most repeats. */
 export class KeyCollector {
-  /** The keys of all blocks so far, block after block. */
-  keys = new Uint32Array(1 << 16);
-  length = 0;
-  /** For each key, the last block that had it, counted from 1. */
-  private readonly lastSeen = new Uint16Array(KEY_COUNT);
-  private block = 0;
+  private readonly keys = new Uint32Array(2 * SLICE_BYTES + 1);
+  private readonly recentTrigrams = new Int32Array(1 << MAX_TABLE_BITS);
+  /** For each run of shapes, the last pass that had it. */
+  private readonly shapePasses = new Int32Array(SHAPE_MASK + 1);
+  private pass = 0;
+  /** Between blocks, the windows hold newlines. */
+  private trigram = 0x0a0a0a;
+  private shapes = Shape.edge * 0o11111;
 
-  addBlock(content: Buffer): void {
-    this.block++;
-    this.addLines(content);
+  /** `take` must not keep the array. */
+  collect(block: Buffer, take: (keys: Uint32Array) => void): void {
+    this.collectFolded(block, take);
     // ripgrep drops a byte order mark, so a line starts after one too.
-    if (content[0] === BYTE_ORDER_MARK[0] && content.subarray(0, 3).equals(BYTE_ORDER_MARK))
-      this.addLines(content.subarray(3));
+    if (BYTE_ORDER_MARK.every((byte, at) => block[at] === byte)) this.collectFolded(block.subarray(3), take);
   }
 
-  private addLines(content: Buffer): void {
-    this.reserve(Math.min(2 * (content.length + SHAPE_RUN), KEY_COUNT) + 1);
-    const hasLookalike = LOOKALIKES.some((lookalike) => content.includes(lookalike[0]) && content.includes(lookalike));
-    const folded = hasLookalike ? toBuffer(foldBytes(fromBuffer(content))) : content;
-    this.addWindows(folded, isUtf8(content) ? FOLD : COARSE_FOLD, 8, SHAPE_KEYS - 1, 0);
-    this.addWindows(content, SHAPE_OF_BYTE, 3, SHAPE_MASK, SHAPE_KEYS);
+  private collectFolded(lines: Buffer, take: (keys: Uint32Array) => void): void {
+    this.collectLines(lines, take);
+    if (isAscii(lines) || !LOOKALIKES.some((lookalike) => lines.includes(lookalike))) return;
+    this.collectLines(toBuffer(foldBytes(fromBuffer(lines))), take);
   }
 
-  /** Slides a window over the symbols of `content`, with newlines before and after so that short leaves are prefixes. */
-  private addWindows(content: Buffer, symbols: Uint8Array, bits: number, mask: number, base: number): void {
-    const { keys, lastSeen, block } = this;
-    const end = content.length;
-    let length = this.length;
-    let window = 0;
-    for (let i = 0; i < SHAPE_RUN; i++) window = (window << bits) | symbols[NEWLINE];
-    for (let i = 0; i < end + SHAPE_RUN; i++) {
-      window = ((window << bits) | symbols[i < end ? content[i] : NEWLINE]) & mask;
-      const key = base + window;
-      // Whether a key is new cannot be predicted, so it is always written and only then counted.
-      keys[length] = key;
-      length += ((lastSeen[key] ^ block) + 0xffff) >> 16;
-      lastSeen[key] = block;
+  /** The lines get newlines before and after, which makes every short leaf the prefix of some key. */
+  private collectLines(lines: Buffer, take: (keys: Uint32Array) => void): void {
+    const symbols = isUtf8(lines) ? FOLD : COARSE_FOLD;
+    const tableBits = Math.min(33 - Math.clz32(lines.length), MAX_TABLE_BITS);
+    this.recentTrigrams.fill(-1, 0, 1 << tableBits);
+    this.pass++;
+    for (let start = 0; start < lines.length; start += SLICE_BYTES) {
+      take(this.keys.subarray(0, this.slide(lines.subarray(start, start + SLICE_BYTES), symbols, tableBits)));
     }
-    this.length = length;
+    take(this.keys.subarray(0, this.slide(PADDING, symbols, tableBits)));
   }
 
-  private reserve(more: number): void {
-    if (this.length + more <= this.keys.length) return;
-    const grown = new Uint32Array(Math.max(this.length + more, 2 * this.keys.length));
-    grown.set(this.keys.subarray(0, this.length));
-    this.keys = grown;
+  /** Moves both windows over `bytes`, and gives the number of keys found. */
+  private slide(bytes: Buffer, symbols: Uint8Array, tableBits: number): number {
+    const { keys, recentTrigrams, shapePasses, pass } = this;
+    let { trigram, shapes } = this;
+    let count = 0;
+    for (let i = 0; i < bytes.length; i++) {
+      const byte = bytes[i];
+      trigram = ((trigram << 8) | symbols[byte]) & (SHAPE_KEYS - 1);
+      shapes = ((shapes << 3) | SHAPE_OF_BYTE[byte]) & SHAPE_MASK;
+      // Whether a key is new cannot be predicted, so it is always written and only then counted.
+      const slot = Math.imul(trigram, 0x9e3779b1) >>> (32 - tableBits);
+      keys[count] = trigram;
+      count += isNonZero(recentTrigrams[slot] ^ trigram);
+      recentTrigrams[slot] = trigram;
+      keys[count] = SHAPE_KEYS + shapes;
+      count += isNonZero(shapePasses[shapes] ^ pass);
+      shapePasses[shapes] = pass;
+    }
+    this.trigram = trigram;
+    this.shapes = shapes;
+    return count;
   }
+}
+
+function isNonZero(value: number): number {
+  return (value | -value) >>> 31;
 }
 
 /** Keys from `first` up to `end`. */

@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { promisify } from "node:util";
-import { deflate, inflateSync, type ZlibOptions } from "node:zlib";
+import { inflateSync } from "node:zlib";
 import type { Cost } from "../backend/backend.js";
 import { GrepfsError, messageOf } from "../errors.js";
 import { MAX_OBJECT_BYTES, type Store } from "../stores/store.js";
@@ -58,11 +57,4 @@ function decompress(object: Uint8Array): Buffer {
   } catch (cause) {
     throw damaged("stored data is damaged", cause);
   }
-}
-
-const deflateOffThread = promisify(deflate);
-
-export function compress(content: Uint8Array, options: ZlibOptions): Promise<Buffer> {
-  // One chunk holds all the output, so the thread pool is visited once.
-  return deflateOffThread(content, { ...options, chunkSize: content.length + 1024 });
 }

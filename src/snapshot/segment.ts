@@ -4,6 +4,7 @@ import { type Sized, Slot } from "../backend/cache.js";
 import type { Store } from "../stores/store.js";
 import type { KeyRange } from "./grams.js";
 import { fetchContents, objectKeys, partsFor } from "./objects.js";
+import { BLOCK_BITS } from "./postings.js";
 import { expect, joinSections, SectionReader } from "./sections.js";
 import { Shard } from "./shard.js";
 import { firstWhere } from "./sorted.js";
@@ -13,9 +14,7 @@ import { firstWhere } from "./sorted.js";
  * A snapshot numbers a block as its segment's place times 2^14, plus its place in the segment.
  */
 
-export const SEGMENT_BITS = 14;
-export const SEGMENT_BLOCKS = 1 << SEGMENT_BITS;
-export const IN_SEGMENT = SEGMENT_BLOCKS - 1;
+export const SEGMENT_BLOCKS = 1 << BLOCK_BITS;
 
 export interface SegmentTable {
   /** By block: its size, its number of lines, and its file's bytes and lines before it. */

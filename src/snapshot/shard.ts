@@ -1,4 +1,5 @@
-import { KEY_COUNT, type KeyRange } from "./grams.js";
+import type { KeyRange } from "./grams.js";
+import { BLOCK_BITS, BLOCK_MASK, type Postings } from "./postings.js";
 import { expect, joinSections, SectionReader } from "./sections.js";
 import { firstWhere } from "./sorted.js";
 
@@ -20,51 +21,44 @@ export interface EncodedShard {
   readonly content: Buffer;
 }
 
-/** `keys` holds the keys of each block in turn, and block `b`'s keys end at `blockEnds[b]`. */
-export function* encodeShards(keys: Uint32Array, blockEnds: readonly number[]): Generator<EncodedShard> {
-  const { distinct, listEnds, blocks } = invert(keys, blockEnds);
-  const bitmapSize = bitmapBytes(blockEnds.length);
+/** Cuts a segment's postings into shards. */
+export function* encodeShards(postings: Postings, blockCount: number): Generator<EncodedShard> {
+  const bitmapSize = bitmapBytes(blockCount);
   const lists = new Uint8Array(SHARD_BYTES + bitmapSize);
-  for (let next = 0; next < distinct.length; ) {
-    const first = next;
-    const lengths: number[] = [];
-    let used = 0;
-    for (; next < distinct.length && used + lengths.length * DIRECTORY_BYTES_PER_KEY < SHARD_BYTES; next++) {
-      const start = next === 0 ? 0 : listEnds[next - 1];
-      const end = writeList(blocks, start, listEnds[next], lists, used, bitmapSize);
-      lengths.push(end - used);
-      used = end;
-    }
-    const keyGaps = distinct.slice(first, next).map((key, i) => (i === 0 ? key : key - distinct[first + i - 1]));
-    yield {
-      firstKey: distinct[first],
-      content: joinSections([keyGaps, Uint16Array.from(lengths), lists.subarray(0, used)]),
+  let keys: number[] = [];
+  let lengths: number[] = [];
+  let used = 0;
+  const close = (): EncodedShard => {
+    const keyGaps = new Uint32Array(keys.map((key, i) => key - (i === 0 ? 0 : keys[i - 1])));
+    const shard = {
+      firstKey: keys[0],
+      content: joinSections([keyGaps, new Uint16Array(lengths), lists.subarray(0, used)]),
     };
+    [keys, lengths, used] = [[], [], 0];
+    return shard;
+  };
+  for (const { firstKey, sorted } of postings.sortedRuns()) {
+    for (let start = 0, end = 0; start < sorted.length; start = end) {
+      end = endOfKey(sorted, start);
+      const length = writeList(sorted, start, end, lists, used, bitmapSize) - used;
+      keys.push(firstKey + (sorted[start] >>> BLOCK_BITS));
+      lengths.push(length);
+      used += length;
+      if (used + keys.length * DIRECTORY_BYTES_PER_KEY >= SHARD_BYTES) yield close();
+    }
   }
+  if (keys.length > 0) yield close();
 }
 
-/** A counting sort from block-to-keys into key-to-blocks. */
-function invert(keys: Uint32Array, blockEnds: readonly number[]) {
-  const cursors = new Uint32Array(KEY_COUNT);
-  const seen: number[] = [];
-  for (let i = 0; i < keys.length; i++) if (cursors[keys[i]]++ === 0) seen.push(keys[i]);
-  const distinct = Uint32Array.from(seen).sort();
-  let total = 0;
-  const listEnds = distinct.map((key) => {
-    const count = cursors[key];
-    cursors[key] = total;
-    total += count;
-    return total;
-  });
-  const blocks = new Uint16Array(keys.length);
-  for (let block = 0, i = 0; block < blockEnds.length; block++) {
-    for (const end = blockEnds[block]; i < end; i++) blocks[cursors[keys[i]]++] = block;
-  }
-  return { distinct, listEnds, blocks };
+function endOfKey(sorted: Int32Array, start: number): number {
+  const last = sorted[start] | BLOCK_MASK;
+  let end = start + 1;
+  while (end < sorted.length && sorted[end] <= last) end++;
+  return end;
 }
 
 function writeList(
-  blocks: Uint16Array,
+  sorted: Int32Array,
   start: number,
   end: number,
   out: Uint8Array,
@@ -74,13 +68,13 @@ function writeList(
   // Gaps take at most two bytes each, so a list of gaps is always shorter than a bitmap.
   if (2 * (end - start) >= bitmapSize) {
     out.fill(0, at, at + bitmapSize);
-    for (let i = start; i < end; i++) out[at + (blocks[i] >> 3)] |= 1 << (blocks[i] & 7);
+    for (let i = start; i < end; i++) out[at + ((sorted[i] & BLOCK_MASK) >> 3)] |= 1 << (sorted[i] & 7);
     return at + bitmapSize;
   }
-  for (let i = start, previous = 0; i < end; previous = blocks[i++]) {
-    const gap = blocks[i] - previous;
+  for (let i = start, previous = sorted[start] & ~BLOCK_MASK; i < end; previous = sorted[i++]) {
+    const gap = sorted[i] - previous;
     if (gap >= 0x80) out[at++] = 0x80 | (gap >> 8);
-    out[at++] = gap;
+    if (gap > 0 || i === start) out[at++] = gap;
   }
   return at;
 }

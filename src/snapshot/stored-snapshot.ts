@@ -14,8 +14,9 @@ import type { SnapshotRef } from "./head.js";
 import { decodeManifest, type Manifest } from "./manifest.js";
 import { narrow } from "./narrow.js";
 import { fetchContents, objectKeys } from "./objects.js";
+import { BLOCK_BITS, BLOCK_MASK } from "./postings.js";
 import { expect } from "./sections.js";
-import { IN_SEGMENT, loadPieces, type Pack, SEGMENT_BITS, SEGMENT_BLOCKS, Segment } from "./segment.js";
+import { loadPieces, type Pack, SEGMENT_BLOCKS, Segment } from "./segment.js";
 import { firstWhere } from "./sorted.js";
 
 /** So few blocks are cheaper to read than to look up. */
@@ -123,8 +124,8 @@ export class StoredSnapshot implements Snapshot {
     for (const { id } of files) {
       const count = blockCounts[id];
       considered += count;
-      const last = (firstBlocks[id] + count - 1) >> SEGMENT_BITS;
-      for (let place = firstBlocks[id] >> SEGMENT_BITS; count > 0 && place <= last; place++)
+      const last = (firstBlocks[id] + count - 1) >> BLOCK_BITS;
+      for (let place = firstBlocks[id] >> BLOCK_BITS; count > 0 && place <= last; place++)
         segments[place] = this.segments[place];
     }
     cost.blocksConsidered += considered;
@@ -168,34 +169,34 @@ export class StoredSnapshot implements Snapshot {
   }
 
   private startOf(block: number, unit: Span["unit"]): number {
-    const { offsets, lines } = this.segments[block >> SEGMENT_BITS].table;
-    return (unit === "bytes" ? offsets : lines)[block & IN_SEGMENT];
+    const { offsets, lines } = this.segments[block >> BLOCK_BITS].table;
+    return (unit === "bytes" ? offsets : lines)[block & BLOCK_MASK];
   }
 
   private endOf(block: number, unit: Span["unit"]): number {
-    const { sizes, lineCounts } = this.segments[block >> SEGMENT_BITS].table;
-    return this.startOf(block, unit) + (unit === "bytes" ? sizes : lineCounts)[block & IN_SEGMENT];
+    const { sizes, lineCounts } = this.segments[block >> BLOCK_BITS].table;
+    return this.startOf(block, unit) + (unit === "bytes" ? sizes : lineCounts)[block & BLOCK_MASK];
   }
 
   private async loadBlocks(numbers: readonly number[], cost: Cost): Promise<Block[]> {
     cost.blocksRead += numbers.length;
     const packs: Pack[] = [];
     const places = numbers.map((block) => {
-      const pack = this.segments[block >> SEGMENT_BITS].packOf(block & IN_SEGMENT);
+      const pack = this.segments[block >> BLOCK_BITS].packOf(block & BLOCK_MASK);
       if (packs.length === 0 || pack !== packs[packs.length - 1]) packs.push(pack);
       return packs.length - 1;
     });
     const loaded = await loadPieces(this.store, packs, cost);
-    return places.map((place, at) => loaded[place][(numbers[at] & IN_SEGMENT) - packs[place].firstBlock]);
+    return places.map((place, at) => loaded[place][(numbers[at] & BLOCK_MASK) - packs[place].firstBlock]);
   }
 
   private expectBlocks(first: number, count: number): void {
     const last = first + count - 1;
     expect(
       last < this.segments.length * SEGMENT_BLOCKS &&
-        (last & IN_SEGMENT) < this.segments[last >> SEGMENT_BITS].blockCount,
+        (last & BLOCK_MASK) < this.segments[last >> BLOCK_BITS].blockCount,
     );
-    for (let place = first >> SEGMENT_BITS; place < last >> SEGMENT_BITS; place++) {
+    for (let place = first >> BLOCK_BITS; place < last >> BLOCK_BITS; place++) {
       expect(this.segments[place].blockCount === SEGMENT_BLOCKS);
     }
   }
