@@ -13,6 +13,9 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
   ["head", { load: async () => (await import("./text/head-tail.js")).head }],
   ["tail", { load: async () => (await import("./text/head-tail.js")).tail }],
   ["wc", { load: async () => (await import("./text/wc.js")).wc }],
+  ["sort", { load: async () => (await import("./text/sort.js")).sort, usageExitCode: 2 }],
+  ["uniq", { load: async () => (await import("./text/uniq.js")).uniq }],
+  ["cut", { load: async () => (await import("./text/cut.js")).cut }],
   // Languages
   ["sed", { load: async () => (await import("./sed/sed.js")).sed }],
   // Writing

@@ -6,7 +6,7 @@ import { type Input, readInputs } from "../../inputs.js";
 import type { Invocation } from "../../invocation.js";
 import { quoteName } from "../../quote-name.js";
 import { defineFilter, terminatorOf, ZERO_TERMINATED } from "./filter.js";
-import { parseSize } from "./numbers.js";
+import { parseSize } from "./values.js";
 
 const options = {
   bytes: "-c --bytes=",

@@ -39,7 +39,7 @@ export const wc = defineFilter(
     const operands = await findOperands(call, names);
     const isAligned = list !== "-" && (columns.length > 1 || operands.length > 1);
     if (isAligned || columns.includes("bytes")) await call.files.measure(operands.flatMap(({ file }) => file ?? []));
-    const width = isAligned ? columnWidth(call, operands) : 1;
+    const width = isAligned ? columnWidth(operands) : 1;
     const print = (counts: Counts, label: string | undefined) => {
       const cells = columns.map((column) => String(counts[column]).padStart(width));
       if (label !== undefined) cells.push(toBytes(label.includes("\n") ? quoteName(label) : label));
@@ -79,7 +79,7 @@ function noCounts(): Counts {
 }
 
 /** Wide enough for the total of bytes, whichever columns are printed. */
-function columnWidth(call: Invocation, operands: readonly Operand[]): number {
+function columnWidth(operands: readonly Operand[]): number {
   let bytes = 0;
   let least = 1;
   for (const { file, problem } of operands) {

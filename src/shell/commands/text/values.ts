@@ -17,3 +17,8 @@ export function parseInteger(text: string, complaint: string, least = 0, most = 
   if (number < least || number > most) throw invalid(`${complaint}: ‘${text}’: Numerical result out of range`);
   return number;
 }
+
+export function parseChoice<Choice extends string>(text: string, option: string, choices: readonly Choice[]): Choice {
+  if (choices.includes(text as Choice)) return text as Choice;
+  throw invalid(`invalid argument ‘${text}’ for ‘${option}’\nValid arguments are: ${choices.join(", ")}`);
+}
