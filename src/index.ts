@@ -14,11 +14,14 @@ export type {
   Watcher,
   WatchOptions,
 } from "./ingest/types.js";
+export type { LazyOptions, ResolvedContent, Resolver } from "./lazy/options.js";
 export type { Limits } from "./limits.js";
 export type { CallerOptions } from "./session/caller.js";
 export type { Mount } from "./session/mount.js";
 export type { ExecOptions, ExecResult, SearchReport, Session } from "./session/session.js";
 export type { WorkspaceStatus } from "./status.js";
 export { MemoryStore } from "./stores/memory.js";
+export type { StoreClient } from "./stores/open.js";
+export type { StoreOptions } from "./stores/options.js";
 export type { Store, StoredObject } from "./stores/store.js";
 export { openWorkspace, type Workspace, type WorkspaceOptions } from "./workspace.js";

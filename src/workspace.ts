@@ -1,7 +1,9 @@
-import { type Backend, noCost } from "./backend/backend.js";
+import { type Backend, type Cost, noCost } from "./backend/backend.js";
 import type { Collected, CollectOptions } from "./backend/upkeep.js";
 import { GrepfsError } from "./errors.js";
 import type { Changes, IndexOptions, IndexSummary, Source, Watcher, WatchOptions } from "./ingest/types.js";
+import { LazyFiles } from "./lazy/lazy-files.js";
+import { type LazyOptions, toLazySettings } from "./lazy/options.js";
 import { DEFAULT_LIMITS, type Limits } from "./limits.js";
 import { type BackendOptions, openBackend } from "./open-backend.js";
 import { type CallerOptions, toCaller } from "./session/caller.js";
@@ -17,6 +19,7 @@ export interface WorkspaceOptions extends BackendOptions {
   /** Where sessions see the documents, and start. Default "/". */
   readonly mount?: string;
   readonly limits?: Partial<Limits>;
+  readonly lazy?: LazyOptions;
 }
 
 const WORKSPACE_NAME = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
@@ -39,7 +42,8 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   }
   checkGrace(options.graceMs);
   const settings = { mount: toMountPoint(mount), limits: toLimits(options.limits) };
-  return new Workspace(name, await openBackend(name, options), settings);
+  const lazyFiles = new LazyFiles(toLazySettings(options.lazy));
+  return new Workspace(name, await openBackend(name, options), lazyFiles, settings);
 }
 
 export class Workspace {
@@ -50,6 +54,7 @@ export class Workspace {
   constructor(
     readonly name: string,
     private readonly backend: Backend,
+    private readonly lazyFiles: LazyFiles,
     private readonly settings: Pick<Reader, "mount" | "limits">,
   ) {}
 
@@ -119,12 +124,14 @@ export class Workspace {
     if (this.isClosed) return;
     this.isClosed = true;
     await Promise.allSettled(this.watchers.map(async (watcher) => (await watcher).close()));
+    this.lazyFiles.close();
     await this.backend.close();
   }
 
   private readerFor(caller: CallerOptions | undefined): Reader {
     this.open();
-    return { ...this.settings, caller: toCaller(caller), current: (cost) => this.open().current(cost) };
+    const current = async (cost: Cost) => this.lazyFiles.wrap(await this.open().current(cost));
+    return { ...this.settings, caller: toCaller(caller), current };
   }
 
   private open(): Backend {

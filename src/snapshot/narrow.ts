@@ -4,6 +4,7 @@ import type { Store } from "../stores/store.js";
 import { clausesOf, type KeyRange, type Leaf } from "./grams.js";
 import { loadPieces, SEGMENT_BLOCKS, type Segment, type ShardPiece } from "./segment.js";
 import type { Shard } from "./shard.js";
+import { narrowByTokens } from "./token-search.js";
 
 const SEGMENT_WORDS = SEGMENT_BLOCKS / 32;
 
@@ -22,6 +23,9 @@ export interface Narrowing {
 
 /** A bit for each block of the snapshot, set where the block may meet the plan. The shards come in one batch. */
 export async function narrow(plan: Plan, { store, segments, spread }: Narrowing, cost: Cost): Promise<Int32Array> {
+  // A search engine judges each block alone, so it cannot narrow a search across lines.
+  const found = store.search && !spread && (await narrowByTokens(plan, store, segments, cost));
+  if (found) return found;
   const places = new Map<ShardPiece, number>();
   const lookups = (range: KeyRange): Step[] =>
     segments.flatMap((segment, place) =>

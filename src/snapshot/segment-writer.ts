@@ -1,19 +1,21 @@
 import { constants } from "node:zlib";
-import { KeyCollector } from "./grams.js";
+import { collectKeys } from "./block-keys.js";
+import { Postings } from "./postings.js";
 import { encodeTable, SEGMENT_BLOCKS } from "./segment.js";
 import { encodeShards } from "./shard.js";
+import { tokensOfBlock } from "./token-search.js";
 import type { Uploader } from "./uploader.js";
 
 const NEWLINE = 0x0a;
 const BLOCK_BYTES = 4096;
 /** Large enough to compress well, and small enough that a rare word's hits cost little to fetch. */
 const PACK_BYTES = 24 * 1024;
-/** Bounds the memory of a segment's index, at 6 bytes a key, when its lines are very long. */
-const MAX_SEGMENT_KEYS = 24_000_000;
+/** Bounds the memory of a segment's index, at 8 to 16 bytes a key, when its lines are very long. */
+const MAX_SEGMENT_KEYS = 12_000_000;
 
-const CONTENT_COMPRESSION = { level: 3, memLevel: 7 };
+const CONTENT_COMPRESSION = { level: 3 };
 /** Lists of gaps have few repeats to find. */
-const SHARD_COMPRESSION = { strategy: constants.Z_RLE, memLevel: 7 };
+const SHARD_COMPRESSION = { strategy: constants.Z_RLE };
 
 /** Where a file's blocks are. They run on into the next segment only from one that is full. */
 export interface Extent {
@@ -78,8 +80,9 @@ function countLines(block: Buffer): number {
 
 class OpenSegment {
   readonly id: string;
-  private readonly collector = new KeyCollector();
-  private readonly keyEnds: number[] = [];
+  /** The blocks of the current bitmap word, which are indexed together. */
+  private unindexed: Buffer[] = [];
+  private readonly postings = new Postings();
   private readonly sizes: number[] = [];
   private readonly lineCounts: number[] = [];
   private readonly offsets: number[] = [];
@@ -98,29 +101,31 @@ class OpenSegment {
   }
 
   get keyCount(): number {
-    return this.collector.length;
+    return this.postings.count;
   }
 
   /** Gives the block's number of lines. */
   add(block: Buffer, offset: number, line: number): number {
     if (this.packBytes + block.length > PACK_BYTES) this.closePack();
     const lineCount = countLines(block);
-    this.collector.addBlock(block);
-    this.keyEnds.push(this.collector.length);
     this.sizes.push(block.length);
     this.lineCounts.push(lineCount);
     this.offsets.push(offset);
     this.lines.push(line);
     // A copy, because the source may reuse its buffer for the next file.
-    this.pack.push(Buffer.from(block));
+    const copy = Buffer.from(block);
+    this.pack.push(copy);
     this.packBytes += block.length;
+    this.unindexed.push(copy);
+    if (this.blockCount % 32 === 0 || block.length > PACK_BYTES) this.indexBlocks();
     return lineCount;
   }
 
   async finish(): Promise<void> {
     this.closePack();
+    this.indexBlocks();
     const shardKeys: number[] = [];
-    for (const { firstKey, content } of encodeShards(this.collector.keys.subarray(0, this.keyCount), this.keyEnds)) {
+    for (const { firstKey, content } of encodeShards(this.postings, this.blockCount)) {
       shardKeys.push(firstKey);
       this.nextObject = this.uploader.add(this.id, this.nextObject, content, SHARD_COMPRESSION);
       await this.uploader.keepPace();
@@ -134,6 +139,15 @@ class OpenSegment {
       shardKeys: Uint32Array.from(shardKeys),
     });
     this.uploader.add(this.id, 0, table, CONTENT_COMPRESSION);
+  }
+
+  private indexBlocks(): void {
+    const first = this.blockCount - this.unindexed.length;
+    collectKeys(this.unindexed, first % 32, (key, bits) => this.postings.add(key, first >> 5, bits));
+    for (const [index, block] of this.uploader.takesTokens ? this.unindexed.entries() : []) {
+      this.uploader.addTokens({ group: this.id, number: first + index, tokens: tokensOfBlock(block) });
+    }
+    this.unindexed = [];
   }
 
   private closePack(): void {

@@ -1,12 +1,13 @@
 import type { ZlibOptions } from "node:zlib";
 import { GrepfsError } from "../errors.js";
-import { MAX_OBJECT_BYTES, type StoredObject } from "../stores/store.js";
+import { MAX_OBJECT_BYTES, type TokenDocument } from "../stores/store.js";
+import { compressAll, type Uncompressed } from "./compressor.js";
 import type { Head, HeadRecord } from "./head.js";
-import { ask, compress, newGroupId, objectKeys, partsFor } from "./objects.js";
+import { ask, newGroupId, objectKeys, partsFor } from "./objects.js";
 
-const BATCH_BYTES = 4 * 1024 * 1024;
-/** One batch is compressed while another is stored and a third is filled. */
-const MAX_BATCHES_IN_FLIGHT = 2;
+const BATCH_BYTES = 2 * 1024 * 1024;
+/** Batches are compressed and stored while the next is filled. */
+const MAX_BATCHES_IN_FLIGHT = 4;
 /** A growing group claims object numbers ahead, to keep head writes rare. */
 const CLAIM_AHEAD = 2048;
 
@@ -16,16 +17,16 @@ interface Written {
   claimed: number;
 }
 
-interface Queued {
+interface Queued extends Uncompressed {
   readonly group: Written;
   readonly key: string;
-  readonly value: Promise<Buffer>;
 }
 
 /** Compresses and stores one draft's objects. The head learns of each before it is stored, so none can be orphaned. */
 export class Uploader {
   private readonly groups = new Map<string, Written>();
   private queue: Queued[] = [];
+  private documents: TokenDocument[] = [];
   private queuedBytes = 0;
   private readonly inFlight: Promise<void>[] = [];
   private lastBatch = Promise.resolve();
@@ -36,23 +37,36 @@ export class Uploader {
     return [...this.groups.values()].reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
+  get takesTokens(): boolean {
+    return this.record.store.search !== undefined;
+  }
+
   newGroup(): string {
     const id = newGroupId();
     this.groups.set(id, { objects: 0, bytes: 0, claimed: 0 });
     return id;
   }
 
-  /** Queues `content` as objects numbered from `first`, and gives the next free number. */
+  /** Queues a copy of `content` as objects numbered from `first`, and gives the next free number. */
   add(id: string, first: number, content: Uint8Array, options: ZlibOptions): number {
     const group = this.groups.get(id) as Written;
     const keys = objectKeys(id, first, partsFor(content.length));
     keys.forEach((key, part) => {
-      const value = compress(content.subarray(part * MAX_OBJECT_BYTES, (part + 1) * MAX_OBJECT_BYTES), options);
-      this.queue.push({ group, key, value });
+      const bytes = new Uint8Array(content.subarray(part * MAX_OBJECT_BYTES, (part + 1) * MAX_OBJECT_BYTES));
+      this.queue.push({ group, key, bytes, options });
     });
     group.objects = Math.max(group.objects, first + keys.length);
     this.queuedBytes += content.length;
     return first + keys.length;
+  }
+
+  /** A document takes a number in its group as an object does, so it is claimed and collected with the rest. */
+  addTokens(document: TokenDocument): void {
+    const group = this.groups.get(document.group) as Written;
+    group.objects = Math.max(group.objects, document.number + 1);
+    group.bytes += document.tokens.length;
+    this.documents.push(document);
+    this.queuedBytes += document.tokens.length;
   }
 
   /** Holds the producer back while too much is waiting. */
@@ -65,6 +79,8 @@ export class Uploader {
   async finish(): Promise<void> {
     this.sendBatch(0);
     await this.lastBatch;
+    const { store } = this.record;
+    await ask(store, async () => store.search?.settle());
   }
 
   /** Replaces the claims in the head by the true sizes. */
@@ -74,17 +90,17 @@ export class Uploader {
   }
 
   private sendBatch(claimAhead: number): void {
-    const batch = this.queue;
+    const { queue: batch, documents } = this;
+    const { store } = this.record;
     this.queue = [];
+    this.documents = [];
     this.queuedBytes = 0;
-    this.lastBatch = this.lastBatch.then(async () => {
+    this.lastBatch = Promise.all([compressAll(batch), this.lastBatch]).then(async ([values]) => {
+      const objects = batch.map(({ key }, index) => ({ key, value: values[index] }));
+      for (const [index, { group }] of batch.entries()) group.bytes += values[index].length;
       await this.claim(claimAhead);
-      const objects: StoredObject[] = [];
-      for (const { group, key, value } of batch) {
-        objects.push({ key, value: await value });
-        group.bytes += objects[objects.length - 1].value.length;
-      }
-      await ask(this.record.store, () => this.record.store.put(objects));
+      await ask(store, () => store.put(objects));
+      if (documents.length > 0) await ask(store, async () => store.search?.put(documents));
     });
     // The failure reaches whoever awaits next. If the source fails first, nobody will.
     this.lastBatch.catch(() => {});
