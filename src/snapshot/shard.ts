@@ -1,5 +1,5 @@
 import type { KeyRange } from "./grams.js";
-import { BLOCK_BITS, BLOCK_MASK, type Postings } from "./postings.js";
+import { type Postings, WORD_BITS, WORD_MASK } from "./postings.js";
 import { expect, joinSections, SectionReader } from "./sections.js";
 import { firstWhere } from "./sorted.js";
 
@@ -24,7 +24,7 @@ export interface EncodedShard {
 /** Cuts a segment's postings into shards. */
 export function* encodeShards(postings: Postings, blockCount: number): Generator<EncodedShard> {
   const bitmapSize = bitmapBytes(blockCount);
-  const lists = new Uint8Array(SHARD_BYTES + bitmapSize);
+  const lists = Buffer.alloc(SHARD_BYTES + bitmapSize);
   let keys: number[] = [];
   let lengths: number[] = [];
   let used = 0;
@@ -37,11 +37,11 @@ export function* encodeShards(postings: Postings, blockCount: number): Generator
     [keys, lengths, used] = [[], [], 0];
     return shard;
   };
-  for (const { firstKey, sorted } of postings.sortedRuns()) {
-    for (let start = 0, end = 0; start < sorted.length; start = end) {
-      end = endOfKey(sorted, start);
-      const length = writeList(sorted, start, end, lists, used, bitmapSize) - used;
-      keys.push(firstKey + (sorted[start] >>> BLOCK_BITS));
+  for (const { firstKey, pairs } of postings.sortedRuns()) {
+    for (let start = 0, end = 0; start < pairs.length; start = end) {
+      end = endOfKey(pairs, start);
+      const length = writeList(pairs, start, end, lists, used, bitmapSize) - used;
+      keys.push(firstKey + (pairs[start] >>> WORD_BITS));
       lengths.push(length);
       used += length;
       if (used + keys.length * DIRECTORY_BYTES_PER_KEY >= SHARD_BYTES) yield close();
@@ -50,33 +50,41 @@ export function* encodeShards(postings: Postings, blockCount: number): Generator
   if (keys.length > 0) yield close();
 }
 
-function endOfKey(sorted: Int32Array, start: number): number {
-  const last = sorted[start] | BLOCK_MASK;
-  let end = start + 1;
-  while (end < sorted.length && sorted[end] <= last) end++;
+function endOfKey(pairs: Int32Array, start: number): number {
+  const last = pairs[start] | WORD_MASK;
+  let end = start + 2;
+  while (end < pairs.length && pairs[end] <= last) end += 2;
   return end;
 }
 
 function writeList(
-  sorted: Int32Array,
+  pairs: Int32Array,
   start: number,
   end: number,
-  out: Uint8Array,
-  at: number,
+  out: Buffer,
+  first: number,
   bitmapSize: number,
 ): number {
-  // Gaps take at most two bytes each, so a list of gaps is always shorter than a bitmap.
-  if (2 * (end - start) >= bitmapSize) {
-    out.fill(0, at, at + bitmapSize);
-    for (let i = start; i < end; i++) out[at + ((sorted[i] & BLOCK_MASK) >> 3)] |= 1 << (sorted[i] & 7);
-    return at + bitmapSize;
+  // A bitmap is quicker to read, so gaps must save half of its size.
+  const gapsEnd = first + bitmapSize / 2;
+  let at = first;
+  for (let i = start, previous = 0; i < end && at < gapsEnd; i += 2) {
+    let bits = pairs[i + 1];
+    for (; i + 2 < end && pairs[i + 2] === pairs[i]; i += 2) bits |= pairs[i + 3];
+    for (; bits !== 0 && at < gapsEnd; bits &= bits - 1) {
+      const block = 32 * (pairs[i] & WORD_MASK) + 31 - Math.clz32(bits & -bits);
+      if (block - previous >= 0x80) out[at++] = 0x80 | ((block - previous) >> 8);
+      out[at++] = block - previous;
+      previous = block;
+    }
   }
-  for (let i = start, previous = sorted[start] & ~BLOCK_MASK; i < end; previous = sorted[i++]) {
-    const gap = sorted[i] - previous;
-    if (gap >= 0x80) out[at++] = 0x80 | (gap >> 8);
-    if (gap > 0 || i === start) out[at++] = gap;
+  if (at < gapsEnd) return at;
+  out.fill(0, first, first + bitmapSize);
+  for (let i = start; i < end; i += 2) {
+    const offset = first + 4 * (pairs[i] & WORD_MASK);
+    out.writeInt32LE(out.readInt32LE(offset) | pairs[i + 1], offset);
   }
-  return at;
+  return first + bitmapSize;
 }
 
 export class Shard {
