@@ -101,7 +101,7 @@ describe("a folder", () => {
     const options = { access: join(folder, "rules.json") };
     await workspace.index(folder, options);
     fs.copyFileSync(join(folder, "docs.db"), join(folder, "backup"));
-    await workspace.index(folder, options);
+    await workspace.index(folder);
     expect(await visible(workspace)).toEqual(["a.md"]);
   });
 

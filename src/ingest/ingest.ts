@@ -14,6 +14,7 @@ import type { Item, SourceContext } from "./sources/source.js";
 import type { Changes, IndexOptions, IndexSummary, Source } from "./types.js";
 
 const MAX_UPDATE_ATTEMPTS = 20;
+const ACCESS_FILE = "the access file";
 
 /** Publishes the source as the workspace's whole content. On any error the previous snapshot stays. */
 export async function indexSource(
@@ -38,12 +39,14 @@ export async function indexSource(
   const opened = await openSource(source, context);
   try {
     const draft = await backend.draft("replace");
-    const settings = settle(requested, draft.base?.settings ?? {}, opened.signInReason, journal);
+    const accessFile = journal.skipped.find(({ reason }) => reason === ACCESS_FILE)?.path;
+    const settings = settle({ ...requested, accessFile }, draft.base?.settings ?? {}, opened.signInReason, journal);
     const intake = new Intake(draft, settings, journal, opened);
     const seen = new Set<string>();
     for await (const item of opened.items) {
       checkUnique(seen, item);
       if (context.exclude.some((glob) => glob.mayMean(item.path))) journal.skip(item.path, "excluded");
+      else if ((item.target ?? item.path) === settings.accessFile) journal.skip(item.path, ACCESS_FILE);
       else await intake.take(item);
       options.onProgress?.({ files: seen.size, totalFiles: opened.total, bytes: intake.bytes });
       await deadline.pause();
@@ -106,7 +109,7 @@ function filesAt(tree: Tree | undefined, path: string): string[] {
 /** The store holds every restricted file, and the access file names them. */
 function ownFiles(backend: Backend, { access }: IndexOptions): Map<string, string> {
   const files = new Map(backend.localFiles?.map((file) => [file, "a grepfs store"]));
-  return typeof access === "string" ? files.set(access, "the access file") : files;
+  return typeof access === "string" ? files.set(access, ACCESS_FILE) : files;
 }
 
 function checkUnique(seen: Set<string>, item: Item): Item {
@@ -117,6 +120,7 @@ function checkUnique(seen: Set<string>, item: Item): Item {
 
 function nothingToIndex(name: string, { skipped }: Journal): GrepfsError {
   const [first] = skipped;
-  const why = first ? `all of it was skipped, such as ${first.path} (${first.reason})` : "it is empty";
+  const hint = first?.reason.endsWith("ignore") ? ", which --no-ignore would disregard" : "";
+  const why = first ? `all of it was skipped, such as ${first.path} (${first.reason}${hint})` : "it is empty";
   return invalidSource(`nothing to index in ${name}: ${why}. The workspace is unchanged`);
 }

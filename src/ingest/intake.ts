@@ -31,12 +31,15 @@ export class Intake {
   }
 
   async take(item: Item): Promise<void> {
+    const stamp = item.stamp === undefined ? undefined : item.stamp + this.salt;
+    const kept = stamp === undefined ? undefined : this.draft.keep(item.path, stamp);
+    if (kept) this.record(item, kept.access, kept.size);
+    else await this.admit(item, stamp);
+  }
+
+  private async admit(item: Item, stamp: number | undefined): Promise<void> {
     const { read, target, access: given, ...file } = item;
     const { path } = file;
-    const stamp = file.stamp === undefined ? undefined : file.stamp + this.salt;
-    const kept = stamp === undefined ? undefined : this.draft.keep(path, stamp);
-    if (kept) return this.record(item, kept.access, kept.size);
-
     const names = target === undefined ? [path] : [path, target];
     if (this.isSecret(path, names, secretByName)) return;
     const content = read?.();

@@ -8,6 +8,8 @@ import type { IndexOptions } from "./types.js";
 export type IngestSettings = {
   readonly access?: unknown;
   readonly defaultAccess?: unknown;
+  /** Where the rules came from, if that is a file of the source. It stays out for as long as they are kept. */
+  readonly accessFile?: string;
   readonly allowSecrets?: readonly string[];
   readonly baseUrl?: string;
 };
@@ -53,9 +55,9 @@ export function settle(
   signInReason: string | undefined,
   report: Report,
 ): IngestSettings {
-  let { access, defaultAccess } = requested;
+  let { access, accessFile, defaultAccess } = requested;
   if (access === undefined) {
-    access = stored.access;
+    ({ access, accessFile } = stored);
     if (Array.isArray(access) && access.length > 0) {
       report.warn("kept the workspace's access rules, since none were given: an empty list clears them");
     }
@@ -69,5 +71,5 @@ export function settle(
       report.warn(`kept the workspace's default access, ${JSON.stringify(defaultAccess)}, since none was given`);
     }
   }
-  return { ...requested, access, defaultAccess };
+  return { ...requested, access, accessFile, defaultAccess };
 }
