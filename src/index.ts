@@ -1,6 +1,8 @@
 export type { Cost } from "./backend/backend.js";
 export { cachedBytes, setCacheBytes } from "./backend/cache.js";
 export type { Collected, CollectOptions } from "./backend/upkeep.js";
+export type { ChromaCollection } from "./chroma/collection.js";
+export type { ChromaOptions } from "./chroma/options.js";
 export { type ErrorCode, GrepfsError } from "./errors.js";
 export type {
   AccessRule,

@@ -1,6 +1,9 @@
 import { type Bytes, isAscii } from "../bytes.js";
 import type { Block } from "./backend.js";
 
+const NEWLINE = 0x0a;
+const BLOCK_BYTES = 4096;
+
 /** Content that was never cut into blocks, in the form that readers take. */
 export function wholeFile(text: Bytes): Block[] {
   return text === "" ? [] : [{ text, offset: 0, line: 0, ascii: isAscii(text) }];
@@ -10,4 +13,18 @@ export function joinBlocks(blocks: readonly Block[]): Bytes {
   let text = "";
   for (const block of blocks) text += block.text;
   return text;
+}
+
+/** After the last line that fits. A line longer than a block is a block of its own. */
+export function endOfBlock(content: Buffer, start: number): number {
+  if (content.length - start <= BLOCK_BYTES) return content.length;
+  const lastFitting = content.lastIndexOf(NEWLINE, start + BLOCK_BYTES - 1);
+  return (lastFitting >= start ? lastFitting : content.indexOf(NEWLINE, start)) + 1 || content.length;
+}
+
+export function countLines(block: Buffer): number {
+  const last = block.length - 1;
+  let lines = 1;
+  for (let i = 0; i < last; i++) lines += ((block[i] ^ NEWLINE) - 1) >>> 31;
+  return lines;
 }

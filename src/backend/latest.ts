@@ -1,5 +1,8 @@
 import { type Cost, noCost } from "./backend.js";
 
+/** Sessions are promised a new snapshot, and its access rules, within two seconds. */
+export const MAX_SNAPSHOT_AGE_MS = 1800;
+
 /**
  * A value that is read again as it ages. From half of `maxAgeMs` it is refreshed in the background, so that busy
  * readers never wait; from `maxAgeMs` it is not used at all, so that a change of access cannot go unseen for longer.

@@ -1,16 +1,13 @@
-import { createHash } from "node:crypto";
-import { isDeepStrictEqual } from "node:util";
 import { type Draft, type NewFile, noCost, type Published, type Settings } from "../backend/backend.js";
 import { joinBlocks } from "../backend/blocks.js";
 import { type Bytes, toBuffer } from "../bytes.js";
 import { GrepfsError } from "../errors.js";
-import { accessKey } from "../tree/access.js";
-import { type ContentFacts, type FileEntry, type FileInfo, factsOf, NO_NUL, UNKNOWN_SIZE } from "../tree/entry.js";
-import { sortForTree } from "../tree/tree.js";
+import type { FileEntry } from "../tree/entry.js";
 import { segmentsToRewrite } from "./compaction.js";
+import { type DraftFile, DraftFiles } from "./draft-files.js";
 import type { HeadRecord, SnapshotRef } from "./head.js";
 import { makeCurrent } from "./lifecycle.js";
-import { encodeFingerprints, encodeManifest, type Fingerprint, HASH_BYTES } from "./manifest.js";
+import { encodeFingerprints, encodeManifest, type Fingerprint } from "./manifest.js";
 import { BLOCK_BITS, BLOCK_MASK } from "./postings.js";
 import { SEGMENT_BLOCKS } from "./segment.js";
 import { type Extent, NO_BLOCKS, SegmentWriter } from "./segment-writer.js";
@@ -21,11 +18,6 @@ const MANIFEST_COMPRESSION = { level: 2 };
 /** Hashes do not compress. */
 const FINGERPRINT_COMPRESSION = { level: 0 };
 const MOVE_BATCH_BLOCKS = 4096;
-
-interface DraftFile extends Fingerprint {
-  readonly path: string;
-  readonly info: FileInfo & ContentFacts;
-}
 
 export interface Base {
   readonly snapshot: StoredSnapshot;
@@ -44,48 +36,28 @@ export interface DraftOptions {
 }
 
 /** Content is stored once per hash, so an unchanged, renamed or copied file writes no block. */
-export class SnapshotDraft implements Draft {
+export class SnapshotDraft extends DraftFiles {
   readonly base: Draft["base"];
-  private readonly before = new Map<string, DraftFile>();
-  private readonly files: Map<string, DraftFile>;
   private readonly extents = new Map<Bytes, Extent>();
   private readonly uploader: Uploader;
   private readonly writer: SegmentWriter;
 
   constructor(private readonly options: DraftOptions) {
+    super(options.base ? filesOf(options.base) : [], options.mode !== "replace");
     this.uploader = new Uploader(options.record);
     this.writer = new SegmentWriter(this.uploader);
     this.base = options.base?.snapshot.manifest;
     if (options.base) this.learnBase(options.base);
-    this.files = new Map(options.mode === "replace" ? undefined : this.before);
   }
 
-  keep(path: string, stamp: number): FileEntry | undefined {
-    const file = this.before.get(path);
-    if (stamp === 0 || file?.stamp !== stamp) return undefined;
-    this.files.set(path, file);
-    return file.info as FileEntry;
-  }
-
-  async add({ stamp = 0, size = UNKNOWN_SIZE, ...file }: NewFile, content: Buffer | undefined): Promise<void> {
-    const { path } = file;
-    const hash = content ? hashOf(content, "content") : hashOf(JSON.stringify(file.pointer), "pointer");
+  async add(file: NewFile, content: Buffer | undefined): Promise<void> {
+    const { hash } = this.note(file, content);
     if (!this.extents.has(hash)) this.extents.set(hash, content ? await this.writer.add(content) : NO_BLOCKS);
-    const earlier = this.before.get(path);
-    const mtime = file.mtime ?? (earlier?.hash === hash ? earlier.info.mtime : Date.now());
-    const facts = content ? factsOf(content) : { size, nulAt: NO_NUL, utf16: false };
-    this.files.set(path, { path, hash, stamp, info: { ...file, ...facts, mtime } });
-  }
-
-  remove(path: string): void {
-    this.files.delete(path);
   }
 
   async publish(settings: Settings): Promise<Published> {
     const { record, base, mode } = this.options;
-    const files = sortForTree([...this.files.values()]);
-    const counts = this.countChanges(files);
-    const isSame = counts.added + counts.changed + counts.removed === 0 && isSameJson(settings, this.base?.settings);
+    const { files, counts, isSame } = this.review(settings);
     if (!isSame || mode === "compact") await this.compact(files);
     if (base && isSame && this.writer.segments.length === 0 && (await record.read()).current?.id === base.snapshot.id) {
       return { ...counts, snapshot: base.snapshot.id, bytesWritten: 0 };
@@ -107,23 +79,11 @@ export class SnapshotDraft implements Draft {
   private learnBase({ snapshot, fingerprints }: Base): void {
     const { firstBlocks, blockCounts } = snapshot.manifest;
     for (const info of snapshot.tree.files) {
-      const { hash, stamp } = fingerprints[info.id];
+      const { hash } = fingerprints[info.id];
       const [first, blockCount] = [firstBlocks[info.id], blockCounts[info.id]];
       const segment = snapshot.ref.segments[first >> BLOCK_BITS];
-      this.before.set(info.path, { path: info.path, hash, stamp, info });
       this.extents.set(hash, blockCount === 0 ? NO_BLOCKS : { segment, firstBlock: first & BLOCK_MASK, blockCount });
     }
-  }
-
-  private countChanges(files: readonly DraftFile[]): Omit<Published, "snapshot" | "bytesWritten"> {
-    let [bytes, added, changed] = [0, 0, 0];
-    for (const file of files) {
-      const earlier = this.before.get(file.path);
-      bytes += Math.max(0, file.info.size);
-      if (!earlier) added++;
-      else if (earlier !== file && !isSameFile(earlier, file)) changed++;
-    }
-    return { files: files.length, bytes, added, changed, removed: this.before.size - (files.length - added) };
   }
 
   /** The segments of the base, then the new ones, each with the content that the draft uses from it. */
@@ -189,23 +149,6 @@ export class SnapshotDraft implements Draft {
   }
 }
 
-/** The kind keeps a pointer from sharing a hash with a file that holds the same text. */
-function hashOf(data: Buffer | string, kind: "content" | "pointer"): Bytes {
-  return createHash("sha256").update(kind).update(data).digest().toString("latin1", 0, HASH_BYTES);
-}
-
-function isSameFile(a: DraftFile, b: DraftFile): boolean {
-  const summary = ({ hash, info }: DraftFile) => [
-    hash,
-    info.mtime,
-    info.size,
-    info.url,
-    !info.executable,
-    accessKey(info.access),
-  ];
-  return isDeepStrictEqual(summary(a), summary(b));
-}
-
-function isSameJson(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
+function filesOf({ snapshot, fingerprints }: Base): DraftFile[] {
+  return snapshot.tree.files.map((info) => ({ path: info.path, ...fingerprints[info.id], info }));
 }

@@ -1,4 +1,5 @@
 import { constants } from "node:zlib";
+import { countLines, endOfBlock } from "../backend/blocks.js";
 import { collectKeys } from "./block-keys.js";
 import { Postings } from "./postings.js";
 import { encodeTable, SEGMENT_BLOCKS } from "./segment.js";
@@ -6,8 +7,6 @@ import { encodeShards } from "./shard.js";
 import { tokensOfBlock } from "./token-search.js";
 import type { Uploader } from "./uploader.js";
 
-const NEWLINE = 0x0a;
-const BLOCK_BYTES = 4096;
 /** Large enough to compress well, and small enough that a rare word's hits cost little to fetch. */
 const PACK_BYTES = 24 * 1024;
 /** Bounds the memory of a segment's index, at 8 to 16 bytes a key, when its lines are very long. */
@@ -62,20 +61,6 @@ export class SegmentWriter {
     }
     return this.open;
   }
-}
-
-/** After the last line that fits. A line longer than a block is a block of its own. */
-function endOfBlock(content: Buffer, start: number): number {
-  if (content.length - start <= BLOCK_BYTES) return content.length;
-  const lastFitting = content.lastIndexOf(NEWLINE, start + BLOCK_BYTES - 1);
-  return (lastFitting >= start ? lastFitting : content.indexOf(NEWLINE, start)) + 1 || content.length;
-}
-
-function countLines(block: Buffer): number {
-  const last = block.length - 1;
-  let lines = 1;
-  for (let i = 0; i < last; i++) lines += ((block[i] ^ NEWLINE) - 1) >>> 31;
-  return lines;
 }
 
 class OpenSegment {

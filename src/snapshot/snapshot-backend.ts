@@ -1,5 +1,5 @@
 import { type Backend, type Cost, type Draft, noCost } from "../backend/backend.js";
-import { Latest } from "../backend/latest.js";
+import { Latest, MAX_SNAPSHOT_AGE_MS } from "../backend/latest.js";
 import { GrepfsError } from "../errors.js";
 import type { Store } from "../stores/store.js";
 import type { Base, DraftMode } from "./draft.js";
@@ -10,15 +10,12 @@ import { fetchContents, objectKeys } from "./objects.js";
 import { SnapshotUpkeep } from "./snapshot-upkeep.js";
 import { StoredSnapshot } from "./stored-snapshot.js";
 
-/** Sessions are promised a new snapshot, and its access rules, within two seconds. */
-const MAX_HEAD_AGE_MS = 1800;
-
 /** A workspace kept in our own snapshot format, on any store. */
 export class SnapshotBackend implements Backend {
   readonly localFiles: readonly string[] | undefined;
   readonly upkeep: SnapshotUpkeep;
   private readonly record: HeadRecord;
-  private readonly latest = new Latest(MAX_HEAD_AGE_MS, (cost) => this.readCurrent(cost));
+  private readonly latest = new Latest(MAX_SNAPSHOT_AGE_MS, (cost) => this.readCurrent(cost));
   private loaded: StoredSnapshot | undefined;
   private loading: { readonly id: string; readonly snapshot: Promise<StoredSnapshot> } | undefined;
 

@@ -27,7 +27,7 @@ export class SnapshotUpkeep implements Upkeep {
       storedBytes += bytes;
       if (state !== "live") unusedBytes += bytes;
     }
-    return { current: describe(current), previous: describe(previous), storedBytes, unusedBytes };
+    return { current: describeSnapshot(current), previous: describeSnapshot(previous), storedBytes, unusedBytes };
   }
 
   async rollback(): Promise<string> {
@@ -62,6 +62,6 @@ export class SnapshotUpkeep implements Upkeep {
   }
 }
 
-function describe(ref: SnapshotRef | undefined): SnapshotInfo | undefined {
+export function describeSnapshot(ref: Pick<SnapshotRef, "id" | "publishedAt"> | undefined): SnapshotInfo | undefined {
   return ref && { id: ref.id, publishedAt: new Date(ref.publishedAt).toISOString() };
 }
