@@ -1,8 +1,8 @@
 import { NEWLINE } from "./char-set.js";
 import { TEXT_END, TEXT_START } from "./edges.js";
-import { Matcher } from "./engine/matcher.js";
 import { Meter } from "./engine/meter.js";
 import { lazy } from "./lazy.js";
+import { Matcher } from "./matcher.js";
 import type { Pattern, PatternOptions } from "./pattern.js";
 import { planOf } from "./planner.js";
 import { LineFinder } from "./scan/line-finder.js";

@@ -18,6 +18,8 @@ export const Side = {
 /** An assertion that looks one character each way. */
 export interface Edge {
   holds(before: number, after: number): boolean;
+  /** The same test in V8's syntax, on one line of ASCII. */
+  readonly source?: string;
   /** It holds only at this end of a line. */
   readonly anchor?: "start" | "end";
   /** It is a word edge that reads characters beyond ASCII. */
@@ -26,8 +28,8 @@ export interface Edge {
 
 export const TEXT_START: Edge = { holds: (before) => before === Side.none, anchor: "start" };
 export const TEXT_END: Edge = { holds: (_, after) => after === Side.none, anchor: "end" };
-export const LINE_START: Edge = { holds: (before) => before <= Side.newline, anchor: "start" };
-export const LINE_END: Edge = { holds: (_, after) => after <= Side.newline, anchor: "end" };
+export const LINE_START: Edge = { holds: (before) => before <= Side.newline, source: "^", anchor: "start" };
+export const LINE_END: Edge = { holds: (_, after) => after <= Side.newline, source: "$", anchor: "end" };
 export const CRLF_START: Edge = {
   holds: (before, after) => before <= Side.newline || (before === Side.return && after > Side.newline),
 };
@@ -42,14 +44,14 @@ function wordEdges(leastWord: number, needsValid = false): WordEdges {
   const unicode = leastWord < Side.asciiWord;
   const word = (side: number) => side >= leastWord;
   const gap = (side: number) => side < (needsValid ? Side.invalid : leastWord);
-  const edge = (holds: Edge["holds"]): Edge => ({ holds, unicode });
+  const edge = (source: string, holds: Edge["holds"]): Edge => ({ holds, source, unicode });
   return {
-    boundary: edge((before, after) => word(before) !== word(after)),
-    inside: edge((before, after) => (word(before) && word(after)) || (gap(before) && gap(after))),
-    start: edge((before, after) => !word(before) && word(after)),
-    end: edge((before, after) => word(before) && !word(after)),
-    noWordBefore: edge(gap),
-    noWordAfter: edge((_, after) => gap(after)),
+    boundary: edge("\\b", (before, after) => word(before) !== word(after)),
+    inside: edge("\\B", (before, after) => (word(before) && word(after)) || (gap(before) && gap(after))),
+    start: edge("\\b(?=\\w)", (before, after) => !word(before) && word(after)),
+    end: edge("\\b(?!\\w)", (before, after) => word(before) && !word(after)),
+    noWordBefore: edge("(?<!\\w)", gap),
+    noWordAfter: edge("(?!\\w)", (_, after) => gap(after)),
   };
 }
 

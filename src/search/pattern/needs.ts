@@ -31,6 +31,13 @@ export function needOf(tree: Node, maxProduct: number): Need {
   return summarize(factsOf(tree, maxProduct));
 }
 
+/** The characters that every match starts with. */
+export function headOf(tree: Node): Run {
+  const facts = factsOf(tree, 1);
+  const [head = [], another] = "whole" in facts ? facts.whole : facts.heads;
+  return another ? [] : head.filter((set) => set !== LINE_OPENS && set !== LINE_CLOSES);
+}
+
 function factsOf(node: Node, maxProduct: number): Facts {
   switch (node.type) {
     case "char":

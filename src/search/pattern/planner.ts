@@ -89,7 +89,8 @@ function shapePlan(run: Run, text: Plan): Plan {
     const sets = run.slice(start, mask === EDGE ? at + 1 : at).slice(0, MAX_SHAPE_LENGTH);
     start = mask === EDGE ? at : at + 1;
     const masks = sets.map(maskOf);
-    if (!isSelective(masks) || (hasTrigram && !addsToText(sets))) continue;
+    if (!isSelective(masks) || ((hasTrigram || (text !== ALL && sets.every(spellingsOf))) && !addsToText(sets)))
+      continue;
     const shape: Plan = { kind: "shape", masks };
     parts.push(sets.some((set) => set.hasWide) ? or([shape, NON_ASCII]) : shape);
   }

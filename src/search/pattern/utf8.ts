@@ -23,10 +23,18 @@ export function decodeAt(text: Bytes, at: number): number {
 export function decodeBefore(text: Bytes, at: number): number {
   const last = text.charCodeAt(at - 1);
   if (last < 0x80) return last;
-  let start = at - 1;
-  while (start > 0 && start > at - 4 && (text.charCodeAt(start) & 0xc0) === 0x80) start--;
+  const start = charStart(text, at - 1);
   const code = decodeAt(text, start);
   return start + widthOf(code) === at ? code : RAW + last;
+}
+
+/** The nearest offset in the text, at most three bytes before `at`, that is not inside a character. */
+export function charStart(text: Bytes, at: number): number {
+  if (at <= 0 || at >= text.length) return at <= 0 ? 0 : text.length;
+  for (let start = at; start >= 0 && start > at - 4; start--) {
+    if ((text.charCodeAt(start) & 0xc0) !== 0x80) return start;
+  }
+  return at;
 }
 
 export function codeOfByte(byte: number): number {

@@ -1,17 +1,21 @@
 import { type CharSet, NEWLINE, RETURN } from "../char-set.js";
 import { Side, sideOf } from "../edges.js";
+import type { Meter } from "./meter.js";
 import { Op, type Program } from "./program.js";
 
-/** The class of every byte that has to be decoded first. */
-export const WIDE_CLASS = 0;
-export const END_CLASS = 1;
+/** Class 0 is for every byte that has to be decoded first. */
+const END_CLASS = 1;
+/** Stands for a character where there is none. */
+export const END_OF_TEXT = -1;
 
 const MAX_REMEMBERED_CHARS = 1 << 16;
+/** Classes of wide characters turn up with the text. So many of them have room in a row. */
+const SPARE_CLASSES = 4;
 
 /** Groups the characters that a program cannot tell apart, which keeps a DFA's rows short. */
 export class Alphabet {
   readonly classOfByte = new Uint8Array(256).fill(END_CLASS + 1, 0, 128);
-  /** How many classes `classOfByte` has. Wide characters get theirs as they turn up, numbered apart. */
+  /** The length of a row. */
   readonly size: number;
   readonly bytewise: boolean;
   readonly hasEdges: boolean;
@@ -22,6 +26,7 @@ export class Alphabet {
   constructor(
     program: Program,
     private readonly wordChars: CharSet,
+    private readonly meter: Meter,
   ) {
     const sets = new Set<CharSet>();
     for (const { node, op } of program.instructions) if (op === Op.char && node.type === "char") sets.add(node.set);
@@ -33,7 +38,7 @@ export class Alphabet {
     if (this.hasEdges) groups.push([NEWLINE], [RETURN], wordChars.asciiMembers);
     const sizes = [0, 0, 128];
     for (const members of groups) this.refine(members, sizes);
-    this.size = sizes.length;
+    this.size = sizes.length + SPARE_CLASSES;
   }
 
   /** Splits each class that the members cover only in part. */
@@ -57,22 +62,24 @@ export class Alphabet {
   }
 
   sideOf(code: number): number {
+    if (code === END_OF_TEXT) return Side.none;
     return this.hasEdges ? sideOf(code, this.wordChars) : Side.other;
   }
 
-  wideClass(code: number): number {
+  classOf(code: number): number {
+    if (code > 127) return this.wideClass(code);
+    return code === END_OF_TEXT ? END_CLASS : (this.classOfByte[code] as number);
+  }
+
+  private wideClass(code: number): number {
     const known = this.classOfWide.get(code);
     if (known !== undefined) return known;
+    this.meter.spend(16 * this.wideSets.length);
     const signature =
       this.sideOf(code) + this.wideSets.map((set, index) => (set.has(code) ? `,${index}` : "")).join("");
-    const found = this.classOfSignature.get(signature) ?? this.classOfSignature.size;
+    const found = this.classOfSignature.get(signature) ?? this.size - SPARE_CLASSES + this.classOfSignature.size;
     this.classOfSignature.set(signature, found);
     if (this.classOfWide.size < MAX_REMEMBERED_CHARS) this.classOfWide.set(code, found);
     return found;
-  }
-
-  /** The most work that one call of `wideClass` does. */
-  get wideCost(): number {
-    return this.wideSets.length;
   }
 }

@@ -1,8 +1,10 @@
 import type { Bytes } from "../../../bytes.js";
 import { GrepfsError } from "../../../errors.js";
+import { type ByteSet, leadingBytes } from "../byte-run.js";
 import { foldKey } from "../case-folding.js";
 import { sideAfter, sideBefore } from "../edges.js";
 import { memoize } from "../lazy.js";
+import { relax } from "../rewrite.js";
 import type { Parsed } from "../syntax/parse.js";
 import { lengthRange, type NodeOf, someNode } from "../tree.js";
 import { codeOfByte, decodeAt, decodeBefore, widthOf } from "../utf8.js";
@@ -25,6 +27,7 @@ export class Backtracker {
   private readonly program: Program;
   private readonly canMemoize: boolean;
   private readonly bytewise: boolean;
+  private readonly firstBytes: ByteSet | undefined;
   /** Each split's row in the table of visits. */
   private readonly splitRows: number[];
   private readonly splitCount: number;
@@ -45,6 +48,7 @@ export class Backtracker {
     this.program = compileProgram(parsed.tree, parsed.groupCount);
     this.canMemoize = !someNode(parsed.tree, (node) => node.type === "backreference");
     this.bytewise = someNode(parsed.tree, (node) => node.type === "char" && node.set.bytewise);
+    this.firstBytes = leadingBytes(relax(parsed.tree)).sets[0];
     let splits = 0;
     this.splitRows = this.program.instructions.map(({ op }) => (op === Op.split ? splits++ : -1));
     this.splitCount = splits;
@@ -54,7 +58,8 @@ export class Backtracker {
   search(text: Bytes, from: number, longest: boolean): number[] | undefined {
     this.begin(text, from, text.length);
     for (let start = from; start <= text.length; ) {
-      if (this.attempt(start, ANY_END, longest)) return this.slots;
+      const fits = !this.firstBytes || (start < text.length && this.firstBytes.flags[text.charCodeAt(start)] === 1);
+      if (fits && this.attempt(start, ANY_END, longest)) return this.slots;
       start += this.bytewise || start === text.length ? 1 : widthOf(decodeAt(text, start));
     }
     return undefined;
@@ -67,6 +72,7 @@ export class Backtracker {
   }
 
   private begin(text: Bytes, first: number, last: number): void {
+    this.meter.spend(8 + this.program.slotCount + ((last - first) >> 4));
     this.text = text;
     this.first = first;
     this.last = last;

@@ -1,9 +1,8 @@
 import type { Bytes } from "../../../bytes.js";
 import type { CharSet } from "../char-set.js";
-import { Side } from "../edges.js";
 import type { NodeOf } from "../tree.js";
 import { codeOfByte, decodeAt, decodeBefore, widthOf } from "../utf8.js";
-import { Alphabet, END_CLASS } from "./alphabet.js";
+import { Alphabet, END_OF_TEXT } from "./alphabet.js";
 import type { Meter } from "./meter.js";
 import { type Instruction, Op, type Program } from "./program.js";
 
@@ -11,7 +10,6 @@ import { type Instruction, Op, type Program } from "./program.js";
 const LATER = -1;
 /** Last among a state's threads, while a match may still start. */
 const SEED = -2;
-const END_OF_TEXT = -1;
 
 /** Table cells and threads together. At this size the cache starts again, so memory is bounded and time still linear. */
 const MAX_CACHE_CELLS = 1 << 22;
@@ -22,8 +20,8 @@ interface State {
   readonly threads: readonly number[];
   /** The character just read. */
   readonly side: number;
-  /** Transitions by wide class. */
-  readonly wide: number[];
+  /** Cells for the classes that have no room in a row. */
+  overflow: Map<number, number> | undefined;
 }
 
 export interface DfaOptions {
@@ -42,6 +40,8 @@ export interface DfaOptions {
  * take notice. A match shows one character late, since an edge needs to see what follows.
  */
 export class Dfa {
+  /** How far the last forward search read. */
+  stoppedAt = 0;
   private readonly alphabet: Alphabet;
   private table: Int32Array;
   private states: State[] = [];
@@ -55,7 +55,7 @@ export class Dfa {
     private readonly program: Program,
     private readonly options: DfaOptions,
   ) {
-    this.alphabet = new Alphabet(program, options.wordChars);
+    this.alphabet = new Alphabet(program, options.wordChars, options.meter);
     this.table = new Int32Array(16 * this.alphabet.size);
     this.visited = new Array(program.instructions.length).fill(0);
   }
@@ -68,33 +68,36 @@ export class Dfa {
     let found = -1;
     let at = from;
     while (at < to) {
-      const table = this.table;
-      const chunkStart = at;
       const chunkEnd = Math.min(to, at + CHUNK_BYTES);
-      let cell = 0;
-      for (; at < chunkEnd; at++) {
-        cell = table[row + (classes[text.charCodeAt(at)] as number)] as number;
-        if (cell > 0) row = cell;
-        else if (cell === 0 || cell >= -2 || earliest) break;
-        else {
-          found = at;
-          row = ~cell >> 1;
+      if (at > from) this.options.meter.spend(CHUNK_BYTES);
+      for (let { table } = this; at < chunkEnd; ) {
+        let cell = table[row + (classes[text.charCodeAt(at)] as number)] as number;
+        if (cell > 0) {
+          row = cell;
+          at++;
+          continue;
         }
+        let width = 1;
+        if (cell === 0) {
+          const code = alphabet.bytewise ? codeOfByte(text.charCodeAt(at)) : decodeAt(text, at);
+          width = widthOf(code);
+          cell = this.transition(row, code);
+          table = this.table;
+        }
+        row = cell > 0 ? cell : ~cell >> 1;
+        if (hasMatched(cell)) found = at;
+        if (row === 0 || (earliest && found >= 0)) return this.stop(from, at, found);
+        at += width;
       }
-      this.options.meter.spend(at - chunkStart + 1);
-      if (at === chunkEnd) continue;
-      let width = 1;
-      if (cell === 0) {
-        const code = alphabet.bytewise ? codeOfByte(text.charCodeAt(at)) : decodeAt(text, at);
-        width = widthOf(code);
-        cell = this.transition(row, code);
-      }
-      row = cell > 0 ? cell : ~cell >> 1;
-      if (hasMatched(cell)) found = at;
-      if (row === 0 || (earliest && found >= 0)) return found;
-      at += width;
     }
-    return hasMatched(this.transition(row, to < text.length ? decodeAt(text, to) : END_OF_TEXT)) ? to : found;
+    if (hasMatched(this.transition(row, to < text.length ? decodeAt(text, to) : END_OF_TEXT))) found = to;
+    return this.stop(from, to, found);
+  }
+
+  private stop(from: number, at: number, found: number): number {
+    this.options.meter.spend(8 + at - from);
+    this.stoppedAt = at;
+    return found;
   }
 
   /** The start of the longest match that ends at `from` and does not reach back past `to`; else -1. */
@@ -116,19 +119,15 @@ export class Dfa {
   }
 
   private startRow(behind: number): number {
-    const side = behind === END_OF_TEXT ? Side.none : this.alphabet.sideOf(behind);
+    const side = this.alphabet.sideOf(behind);
     this.startRows[side] ??= this.rowOf([this.options.anchored ? this.program.start : SEED], side);
     return this.startRows[side];
   }
 
   private transition(row: number, code: number): number {
-    if (code > 127) {
-      const wideClass = this.alphabet.wideClass(code);
-      this.options.meter.spend(this.alphabet.wideCost);
-      return this.stateAt(row).wide[wideClass] ?? this.learn(row, code, wideClass);
-    }
-    const column = code === END_OF_TEXT ? END_CLASS : (this.alphabet.classOfByte[code] as number);
-    return this.table[row + column] || this.learn(row, code, column);
+    const column = this.alphabet.classOf(code);
+    const cell = column < this.alphabet.size ? this.table[row + column] : this.stateAt(row).overflow?.get(column);
+    return cell || this.learn(row, code, column);
   }
 
   private stateAt(row: number): State {
@@ -137,17 +136,19 @@ export class Dfa {
 
   private learn(row: number, code: number, column: number): number {
     const state = this.stateAt(row);
-    const side = code === END_OF_TEXT ? Side.none : this.alphabet.sideOf(code);
+    const side = this.alphabet.sideOf(code);
     const threads: number[] = [];
     const matched = this.advance(state, code, side, threads);
     const isFull = this.cells > MAX_CACHE_CELLS;
     if (isFull) this.forget();
     const target = threads.length === 0 || code === END_OF_TEXT ? 0 : this.rowOf(threads, side);
     const cell = matched || target === 0 ? ~(target * 2 + Number(matched)) : target;
-    if (code > 127) {
-      this.cells += Math.max(0, column + 1 - state.wide.length);
-      state.wide[column] = cell;
-    } else if (!isFull) this.table[row + column] = cell;
+    if (isFull) return cell;
+    if (column < this.alphabet.size) this.table[row + column] = cell;
+    else {
+      state.overflow = (state.overflow ?? new Map()).set(column, cell);
+      this.cells += 8;
+    }
     return cell;
   }
 
@@ -196,7 +197,7 @@ export class Dfa {
     const known = this.rows.get(key);
     if (known !== undefined) return known;
     const { size } = this.alphabet;
-    const row = this.states.push({ threads, side, wide: [] }) * size;
+    const row = this.states.push({ threads, side, overflow: undefined }) * size;
     this.rows.set(key, row);
     this.cells += size + 4 * threads.length + 32;
     if (row + size > this.table.length) {

@@ -1,16 +1,8 @@
+import { type ByteRun, ByteSet, shareOfByte, toByteRuns } from "../byte-run.js";
 import type { Meter } from "../engine/meter.js";
 import type { Need } from "../needs.js";
-import { type ByteRun, ByteSet, shareOfByte, toByteRuns } from "./byte-run.js";
-import {
-  FirstOfScanner,
-  GRAM_BYTES,
-  GramScanner,
-  LineEdgeScanner,
-  MAX_GRAMS,
-  RareByteScanner,
-  type Scanner,
-  SkipScanner,
-} from "./scanners.js";
+import { FirstOfScanner, LineEdgeScanner, RareByteScanner, type Scanner } from "./scanners.js";
+import { GRAM_BYTES, GramScanner, MAX_GRAMS, ShiftOrScanner, SkipScanner, shiftOrWidth } from "./table-scanners.js";
 
 /** Rough nanoseconds, per byte of text or per event. Only their ratios matter. */
 const Cost = {
@@ -18,7 +10,8 @@ const Cost = {
   memchr: 0.04,
   memchrHit: 18,
   copy: 0.05,
-  gram: 1.6,
+  gram: 1.9,
+  shiftOr: 0.55,
   probe: 1.1,
   surprise: 15,
   lineEdges: 0.55,
@@ -51,6 +44,11 @@ export function scannerFor(runs: readonly ByteRun[], meter: Meter): Scanner | un
   return option && option.cost < Cost.automaton ? option.build(meter) : undefined;
 }
 
+/** A scanner for a run that is rare enough to stop at each time. */
+export function scannerIfRare(run: ByteRun, meter: Meter): Scanner | undefined {
+  return rateOf(run) * Cost.candidate < Cost.automaton ? scannerFor([run], meter) : undefined;
+}
+
 function choose(need: Need): Choice | undefined {
   if (need.kind === "run") return cheapest(toByteRuns(need.run).map((run) => choiceOf([run])));
   if (need.kind === "and") return cheapest(need.parts.map(choose));
@@ -69,7 +67,9 @@ function optionFor(runs: readonly ByteRun[]): Option | undefined {
   if (runs.length > MAX_GRAMS) return undefined;
   const apart = runs.map((run) => cheapest([rareByteOption(run), lineEdgeOption(run), skipOption(run, runs.length)]));
   const together = apart.every((option) => option !== undefined) ? firstOf(apart) : undefined;
-  return together && together.cost < 4 * Cost.memchr ? together : cheapest([together, gramOption(runs)]);
+  return together && together.cost < 4 * Cost.memchr
+    ? together
+    : cheapest([together, gramOption(runs), shiftOrOption(runs)]);
 }
 
 function cheapest<Found extends Option>(options: readonly (Found | undefined)[]): Found | undefined {
@@ -94,9 +94,14 @@ function shareOf(sets: readonly ByteSet[], start: number, end: number): number {
   for (let index = start; index < end && index < sets.length; index++) {
     const set = sets[index] as ByteSet;
     if (index === start) product = set.share;
-    else product *= set === sets[index - 1] ? Math.max(0.5, set.share) : Math.min(0.95, AFFINITY * set.share);
+    else if (set === sets[index - 1] && isLarge(set)) product *= Math.max(0.5, set.share);
+    else product *= isLarge(set) ? set.share : Math.min(1, AFFINITY * set.share);
   }
   return product;
+}
+
+function isLarge(set: ByteSet): boolean {
+  return set.members.length > 4;
 }
 
 function rareByteOption(run: ByteRun): Option | undefined {
@@ -120,7 +125,7 @@ function lineEdgeOption(run: ByteRun): Option | undefined {
 
 /** Only for a run with a large set: any other has a rare byte or rare grams. */
 function skipOption(run: ByteRun, runCount: number): Option | undefined {
-  if (!run.sets.some(({ members }) => members.length > 4)) return undefined;
+  if (!run.sets.some(isLarge)) return undefined;
   const sets = [...new Set(run.sets)];
   const union = sets.length === 1 ? (sets[0] as ByteSet) : new ByteSet(sets.flatMap(({ members }) => members));
   const { share } = union;
@@ -129,6 +134,24 @@ function skipOption(run: ByteRun, runCount: number): Option | undefined {
   return {
     cost: runCount * Cost.copy + perJump / Math.max(1, run.sets.length - stretch),
     build: (meter) => new SkipScanner(run, union, meter),
+  };
+}
+
+function shiftOrOption(runs: readonly ByteRun[]): Option | undefined {
+  const width = shiftOrWidth(runs.length);
+  if (width < 2 || runs.some(({ sets }) => sets.length === 0)) return undefined;
+  const pieces = runs.map(({ sets }) => {
+    const starts = sets.slice(0, Math.min(MAX_OFFSET, Math.max(1, sets.length - width + 1)));
+    return rarestWindow(
+      starts.map((_, at) => shareOf(sets, at, at + width)),
+      1,
+    );
+  });
+  const offsets = pieces.map(({ offset }) => offset);
+  const falseFinds = runs.reduce((sum, run, index) => sum + (pieces[index]?.share ?? 0) - rateOf(run), 0);
+  return {
+    cost: Cost.copy + Cost.shiftOr + falseFinds * 2 * Cost.surprise,
+    build: (meter) => new ShiftOrScanner(runs, offsets, meter),
   };
 }
 

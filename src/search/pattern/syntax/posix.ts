@@ -23,6 +23,8 @@ export class PosixParser extends Parser {
   private readonly mark = this.basic ? "\\" : "";
   /** Bit n is set if a back-reference may name group n here: it is closed, and not in another alternative. */
   private closedGroups = 0;
+  /** grep reports `[:alpha:]` only if nothing else is wrong. */
+  private sawBareClass = false;
 
   get wordChars(): CharSet {
     return classOf(GLIBC_CLASSES, "word");
@@ -38,7 +40,9 @@ export class PosixParser extends Parser {
 
   protected override pattern(): Node {
     this.closedGroups = 0;
-    return this.alternatives(`${this.mark}|`);
+    const tree = this.alternatives(`${this.mark}|`);
+    if (this.sawBareClass) this.fail("character class syntax is [[:space:]], not [:space:]");
+    return tree;
   }
 
   protected override alternatives(bar: string): Node {
@@ -58,7 +62,7 @@ export class PosixParser extends Parser {
     const items: Node[] = [];
     let onlyEdges = true;
     while (!this.atBranchEnd()) {
-      const operator = this.basic && onlyEdges ? undefined : this.operator();
+      const operator = this.basic && (onlyEdges || items.at(-1)?.type === "edge") ? undefined : this.operator();
       const count = operator && (COUNTS[operator] ?? this.interval(onlyEdges));
       if (!count) {
         const item = this.atom(items.length === 0);
@@ -162,9 +166,7 @@ export class PosixParser extends Parser {
       else sets.push(this.startsRange() ? this.range(first) : CharSet.of([first]));
     } while (!this.eat("]"));
     const inside = this.source.slice(start, this.at - 1);
-    if (/^:[^[-]*:$/.test(inside) && /[^:]/.test(inside)) {
-      this.fail("character class syntax is [[:space:]], not [:space:]");
-    }
+    this.sawBareClass ||= /^:[^[-]*:$/.test(inside) && /[^:]/.test(inside);
     return this.chars(this.negatedIf(negated, this.folded(CharSet.union(sets))));
   }
 

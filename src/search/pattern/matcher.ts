@@ -1,17 +1,23 @@
-import type { Bytes } from "../../../bytes.js";
-import { TEXT_START } from "../edges.js";
-import { lazy } from "../lazy.js";
-import type { Match } from "../pattern.js";
-import type { Parsed } from "../syntax/parse.js";
-import { isIrregular, itemsOf, lengthRange, type Node, someNode, startsWithEdge } from "../tree.js";
-import { encode } from "../utf8.js";
-import { Backtracker } from "./backtracker.js";
-import { Dfa } from "./dfa.js";
-import type { Meter } from "./meter.js";
-import { compileProgram } from "./program.js";
+import type { Bytes } from "../../bytes.js";
+import { leadingBytes } from "./byte-run.js";
+import { TEXT_START } from "./edges.js";
+import { Backtracker } from "./engine/backtracker.js";
+import { Dfa, type DfaOptions } from "./engine/dfa.js";
+import type { Meter } from "./engine/meter.js";
+import { compileProgram } from "./engine/program.js";
+import { lazy } from "./lazy.js";
+import type { Match } from "./pattern.js";
+import { scannerIfRare } from "./scan/choose-scanner.js";
+import type { Parsed } from "./syntax/parse.js";
+import { isIrregular, itemsOf, lengthRange, type Node, someNode, startsWithEdge } from "./tree.js";
+import { encode } from "./utf8.js";
 
 /** V8's substring search is linear only for needles up to about this long. */
 const MAX_NEEDLE_CHARS = 60;
+
+/** What a failed try costs beyond the bytes that it reads, and how much waste is too little to matter. */
+const TRY_BYTES = 8;
+const SPARE_BYTES = 64;
 
 type Find = (text: Bytes, from: number) => Match | undefined;
 
@@ -49,8 +55,8 @@ export class Matcher {
     const needle = literalOf(tree);
     if (needle !== undefined) {
       return (text, from) => {
-        this.meter.spend(1 + ((text.length - from) >> 4));
         const start = text.indexOf(needle, from);
+        this.meter.spend(8 + (((start < 0 ? text.length : start) - from) >> 2));
         return start < 0 ? undefined : { start, end: start + needle.length };
       };
     }
@@ -69,20 +75,51 @@ export class Matcher {
     };
   }
 
-  /** One pass forward finds where the match ends, and one back from there finds where it starts. */
+  /** Tries each place where a match could start. If that rereads too much text, two passes finish in linear time. */
   private automatonFinder(): Find {
-    const { tree, longest, wordChars, groupCount } = this.parsed;
-    const { meter } = this;
-    const anchored = startsWithEdge(tree, TEXT_START);
-    const forward = new Dfa(compileProgram(tree, groupCount), { wordChars, meter, longest, anchored });
-    const backward = lazy(() => {
-      const options = { wordChars, meter, longest: true, anchored: true, backward: true };
-      return new Dfa(compileProgram(tree, groupCount, true), options);
-    });
-    return (text, from) => {
-      const end = forward.searchForward(text, from, text.length, false);
-      return end < 0 ? undefined : { start: anchored ? from : backward().searchBackward(text, end, from), end };
+    const { tree } = this.parsed;
+    const here = this.lazyDfa({ anchored: true });
+    const tryAt = (text: Bytes, start: number) => {
+      const end = here().searchForward(text, start, text.length, false);
+      return end < 0 ? undefined : { start, end };
     };
+    if (startsWithEdge(tree, TEXT_START)) return tryAt;
+    const twoPasses = this.twoPassFinder();
+    const scanner = scannerIfRare(leadingBytes(tree), this.meter);
+    if (!scanner) return twoPasses;
+    return (text, from) => {
+      let wasted = 0;
+      for (let start = scanner.next(text, from); start >= 0; start = scanner.next(text, start + 1)) {
+        if (wasted > start - from + SPARE_BYTES) return twoPasses(text, start);
+        const match = tryAt(text, start);
+        if (match) return match;
+        wasted += here().stoppedAt - start + TRY_BYTES;
+      }
+      return undefined;
+    };
+  }
+
+  /** One pass forward finds where the match ends, and one back from there finds where it starts. */
+  private twoPassFinder(): Find {
+    const forward = this.lazyDfa({});
+    const backward = this.lazyDfa({ longest: true, anchored: true, backward: true });
+    return (text, from) => {
+      const end = forward().searchForward(text, from, text.length, false);
+      return end < 0 ? undefined : { start: backward().searchBackward(text, end, from), end };
+    };
+  }
+
+  private lazyDfa(options: Partial<DfaOptions>): () => Dfa {
+    const { tree, longest, wordChars, groupCount } = this.parsed;
+    return lazy(
+      () =>
+        new Dfa(compileProgram(tree, groupCount, options.backward), {
+          wordChars,
+          meter: this.meter,
+          longest,
+          ...options,
+        }),
+    );
   }
 }
 

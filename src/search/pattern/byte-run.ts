@@ -1,8 +1,9 @@
-import type { Bytes } from "../../../bytes.js";
-import { type CharSet, NEWLINE } from "../char-set.js";
-import { memoize } from "../lazy.js";
-import { LINE_CLOSES, LINE_OPENS, type Run } from "../needs.js";
-import { encode } from "../utf8.js";
+import type { Bytes } from "../../bytes.js";
+import { type CharSet, NEWLINE } from "./char-set.js";
+import { memoize } from "./lazy.js";
+import { headOf, LINE_CLOSES, LINE_OPENS, type Run } from "./needs.js";
+import type { Node } from "./tree.js";
+import { encode } from "./utf8.js";
 
 /** Roughly how many of a thousand bytes of documents and code each of these is. */
 const PER_THOUSAND: readonly (readonly [number, string])[] = [
@@ -100,4 +101,13 @@ export function toByteRuns(run: Run): ByteRun[] {
   }
   runs.push({ sets, opensLine, closesLine });
   return runs;
+}
+
+/** The bytes that every match starts with. */
+export function leadingBytes(tree: Node): ByteRun {
+  const head = headOf(tree);
+  let end = head.findIndex((set) => !Array.isArray(bytesOf(set)));
+  const uncertain = head[end];
+  while (uncertain && head[end] === uncertain) end++;
+  return toByteRuns(uncertain ? head.slice(0, end) : head)[0] as ByteRun;
 }
