@@ -7,6 +7,7 @@ import type { Files } from "./files.js";
 import type { Problem } from "./fs/errno.js";
 import type { Hints } from "./hints.js";
 import { concatenate } from "./strings.js";
+import { hintFor } from "./suggestions.js";
 
 /** One of our commands. It resolves to its exit code. */
 export type Command = (call: Invocation) => Promise<number>;
@@ -18,6 +19,8 @@ export interface CommandSpec {
   readonly usageExitCode?: number;
   /** It calls `original`, so it can run only inside just-bash. */
   readonly wrapsOriginal?: boolean;
+  /** It never works long without consulting its deadline, so under isolation it may run on the main thread. */
+  readonly pacesItself?: boolean;
 }
 
 export interface Outcome {
@@ -75,7 +78,13 @@ export class Invocation {
 
   write(bytes: Bytes): void {
     this.stdout = concatenate(this.stdout, bytes);
-    if (this.stdout.length > this.host.run.outputBytes) throw tooMuchOutput(this.host.run.outputBytes);
+    this.checkSize();
+  }
+
+  private checkSize(): void {
+    const size = this.stdout.length + this.stderr.length;
+    this.deadline.willBlockOn(size);
+    if (size > this.host.run.outputBytes) throw tooMuchOutput(this.host.run.outputBytes);
   }
 
   /** Prints `NAME: message` on stderr. */
@@ -86,18 +95,21 @@ export class Invocation {
   writeError(text: string): void {
     if (this.plumbing.mergesStderr) this.stdout += toBytes(text);
     else this.stderr += text;
+    this.checkSize();
   }
 
-  /** Reports a path that cannot be used, as `NAME: lead: problem`. */
-  warnOfPath(path: string, problem: Problem, lead = path): void {
-    this.warn(`${lead}: ${problem}`);
+  /** Reports a path that cannot be used, as `NAME: lead: problem`, with a hint if a visible path is close. */
+  warnOfPath(path: string, problem: Problem, lead = path, tail = ""): void {
+    this.warn(`${lead}: ${problem}${tail}`);
+    this.writeError(hintFor(this, path, problem));
   }
 
   /** Runs any command, as xargs and `find -exec` do. Ours run at once, without the interpreter. */
-  spawn(argv: readonly string[], stdin?: Bytes): Promise<Outcome> {
+  spawn(argv: readonly string[], stdin?: Bytes, cwd = this.files.cwd): Promise<Outcome> {
     const spec = this.host.run.commands.get(argv[0]);
-    if (!spec || spec.wrapsOriginal) return this.host.runInBash(argv, stdin, this.files.cwd);
-    return invoke(argv, this.host, stdin === undefined ? NO_INPUT : { stdin: () => stdin });
+    if (!spec || spec.wrapsOriginal) return this.host.runInBash(argv, stdin, cwd);
+    const host = cwd === this.files.cwd ? this.host : { ...this.host, files: this.files.at(cwd) };
+    return invoke(argv, host, stdin === undefined ? NO_INPUT : { stdin: () => stdin });
   }
 
   /** Passes another command's output on, and gives its exit code. */
@@ -120,13 +132,15 @@ export async function invoke(argv: readonly string[], host: Host, plumbing: Plum
   const call = new Invocation(argv[0], argv.slice(1), host, plumbing);
   let exitCode: number;
   try {
+    if (!spec.pacesItself) call.deadline.willBlockOn(Infinity);
     if (!loaded.has(spec)) loaded.set(spec, await spec.load());
     await call.deadline.pause();
     exitCode = await call.deadline.race((loaded.get(spec) as Command)(call));
   } catch (cause) {
     exitCode = spec.usageExitCode ?? 1;
     const { code, message } = asGrepfsError(cause);
-    if (code === "invalid_input" || !host.run.fail) call.warn(message);
+    if (code === "invalid_input") call.warn(message);
+    else if (!host.run.fail) call.stderr = `${call.name}: ${message}\n`;
     else host.run.fail(new GrepfsError(code, `${call.name}: ${message}`, { cause }), spec.usageExitCode);
   }
   return { stdout: call.stdout, stderr: call.stderr, exitCode };

@@ -1,8 +1,9 @@
 import type { Entry } from "../../../tree/entry.js";
 import { compileGlob } from "../../glob.js";
 import type { Visitor } from "../../walk.js";
-import { type Filter, type Inputs, splitLines } from "./inputs.js";
-import type { GrepArguments } from "./options.js";
+import { type Filter, hasNulBefore, type Inputs, splitLines } from "./inputs.js";
+import type { GrepArguments, GrepOptions } from "./options.js";
+import { READ_BYTES } from "./report.js";
 
 type Kind = "include" | "exclude" | "excludeDir";
 
@@ -11,20 +12,27 @@ interface Rule {
   readonly matches: (name: string) => boolean;
 }
 
-/** --include, --exclude, --exclude-from and --exclude-dir. */
+/** --include, --exclude, --exclude-from and --exclude-dir, and the files that -I need not read. */
 export class Exclusions implements Filter {
   readonly key: string;
   private readonly rules: Record<Entry["kind"], Rule[]> = { file: [], directory: [] };
 
-  private constructor(globs: readonly [Kind, string][]) {
-    this.key = JSON.stringify(globs);
+  private constructor(
+    globs: readonly [Kind, string][],
+    private readonly skipsBinary: boolean,
+  ) {
+    this.key = JSON.stringify([globs, skipsBinary]);
     for (const [kind, glob] of globs) {
       const rule = { includes: kind === "include", matches: compileGlob(glob) };
       this.rules[kind === "excludeDir" ? "directory" : "file"].push(rule);
     }
   }
 
-  static async from({ options }: GrepArguments, inputs: Inputs): Promise<Exclusions | undefined> {
+  static async from(
+    { options }: GrepArguments,
+    { mode, binaryFiles, terminator }: GrepOptions,
+    inputs: Inputs,
+  ): Promise<Exclusions | undefined> {
     const globs: [Kind, string][] = [];
     for (const { name, value = "" } of options) {
       if (name === "include" || name === "exclude") globs.push([name, value]);
@@ -33,7 +41,9 @@ export class Exclusions implements Filter {
         for (const line of splitLines(await inputs.readText(value))) globs.push(["exclude", line.trimEnd()]);
       }
     }
-    return globs.length > 0 ? new Exclusions(globs) : undefined;
+    const namesEveryFile = mode === "count" || mode === "unmatched";
+    const skipsBinary = binaryFiles === "without-match" && terminator === "\n" && !namesEveryFile;
+    return globs.length > 0 || skipsBinary ? new Exclusions(globs, skipsBinary) : undefined;
   }
 
   /** An operand is tested whole, and from after each slash. */
@@ -44,8 +54,10 @@ export class Exclusions implements Filter {
 
   start(): Visitor {
     return {
-      enter: (entry, _, depth) =>
-        depth > 0 && this.skips(entry, ({ matches }) => matches(entry.name)) ? "skip" : undefined,
+      enter: (entry, _, depth) => {
+        if (this.skipsBinary && hasNulBefore(entry, READ_BYTES)) return "skip";
+        return depth > 0 && this.skips(entry, ({ matches }) => matches(entry.name)) ? "skip" : undefined;
+      },
     };
   }
 

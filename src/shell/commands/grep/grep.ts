@@ -1,7 +1,7 @@
 import { compilePattern } from "../../../search/pattern/compile.js";
 import type { PatternOptions } from "../../../search/pattern/pattern.js";
 import { invalid } from "../../arguments.js";
-import { PROBLEMS, type Problem } from "../../fs/errno.js";
+import { PROBLEMS } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
 import { Exclusions, trimSlashes } from "./exclusions.js";
 import { HELP, USAGE, VERSION } from "./help.js";
@@ -11,13 +11,6 @@ import { Output } from "./output.js";
 import { Report } from "./report.js";
 
 const IMPLIED_FLAGS: Record<string, string[]> = { egrep: ["-E"], fgrep: ["-F"] };
-
-interface BadOperand {
-  readonly path: string;
-  readonly problem: Problem;
-  /** How many files come before it. */
-  readonly place: number;
-}
 
 /** grep, egrep and fgrep. */
 export async function grep(call: Invocation): Promise<number> {
@@ -32,7 +25,7 @@ export async function grep(call: Invocation): Promise<number> {
   const inputs = new Inputs(call);
   const patterns = await takePatterns(args, inputs);
   if (!patterns) {
-    call.stderr += `${USAGE}Try 'grep --help' for more information.\n`;
+    call.writeError(`${USAGE}Try 'grep --help' for more information.\n`);
     return 2;
   }
   if (options.mode !== "unmatched" && selectsNothing(patterns, options, syntax)) return 1;
@@ -40,10 +33,10 @@ export async function grep(call: Invocation): Promise<number> {
   const pattern = compilePattern(patterns, syntax);
   for (const warning of pattern.warnings) call.warn(warning);
 
-  const { bad, recursed } = await addOperands(call, args, options, inputs);
+  const output = new Output(call, args.has("noMessages"));
+  const recursed = await addOperands(call, args, options, inputs, output);
   const withName = options.withName ?? (recursed || args.operands.length > 1);
-  const output = new Output(call);
-  const report = new Report(call, { ...options, withName }, inputs, output, pattern);
+  const report = new Report({ ...options, withName }, inputs, output, pattern);
   const { mode, invert, maxCount, before, after, terminator, binaryFiles } = options;
   await inputs.search(
     {
@@ -59,13 +52,7 @@ export async function grep(call: Invocation): Promise<number> {
     },
     report,
   );
-  output.flush();
-
-  const succeededQuietly = mode === "quiet" && report.selectedAny;
-  for (const { path, problem, place } of args.has("noMessages") ? [] : bad) {
-    if (!succeededQuietly || place <= report.index) call.warnOfPath(path, problem);
-  }
-  return bad.length > 0 && !succeededQuietly ? 2 : report.selectedAny ? 0 : 1;
+  return output.finish(report.selectedAny, mode === "quiet");
 }
 
 /** From -e and -f, or else from the first operand, which it removes. */
@@ -83,12 +70,18 @@ function selectsNothing(patterns: string[], { maxCount, invert }: GrepOptions, {
   return maxCount === 0 || (invert ? patterns.length === 1 && patterns[0] === "" && !extent : patterns.length === 0);
 }
 
-async function addOperands(call: Invocation, args: GrepArguments, options: GrepOptions, inputs: Inputs) {
+/** Resolves to true if it went into a directory. */
+async function addOperands(
+  call: Invocation,
+  args: GrepArguments,
+  options: GrepOptions,
+  inputs: Inputs,
+  output: Output,
+): Promise<boolean> {
   const { directories, skipsDevices } = options;
-  const exclusions = await Exclusions.from(args, inputs);
+  const exclusions = await Exclusions.from(args, options, inputs);
   const implied = args.operands.length === 0;
   const operands = implied ? [directories === "recurse" ? "." : "-"] : args.operands;
-  const bad: BadOperand[] = [];
   let recursed = false;
   for (const path of operands) {
     if (skipsDevices && (path === "/dev/null" || path === "/dev/stdin")) continue;
@@ -98,7 +91,7 @@ async function addOperands(call: Invocation, args: GrepArguments, options: GrepO
     }
     const found = call.files.lookup(path);
     const entry = found instanceof Promise ? await found : found;
-    if (typeof entry === "string") bad.push({ path, problem: entry, place: inputs.count });
+    if (typeof entry === "string") output.addBadOperand({ path, problem: entry, place: inputs.count });
     else if (!implied && exclusions?.skipsOperand(entry, path)) continue;
     else if (entry.kind === "file") inputs.addFile(entry, path);
     else if (directories === "recurse") {
@@ -106,9 +99,9 @@ async function addOperands(call: Invocation, args: GrepArguments, options: GrepO
       recursed = true;
     } else if (directories === "read") {
       // Opening it works and reading fails, so -c and -L take it for an empty file.
-      bad.push({ path, problem: PROBLEMS.EISDIR, place: inputs.count });
+      output.addBadOperand({ path, problem: PROBLEMS.EISDIR, place: inputs.count });
       inputs.addContent("", path);
     }
   }
-  return { bad, recursed };
+  return recursed;
 }

@@ -5,7 +5,7 @@ import { type Bytes, toBytes, toText } from "../../../bytes.js";
 import { scanQuery, search } from "../../../search/search.js";
 import type { Receiver, SearchOptions } from "../../../search/types.js";
 import { ANYONE } from "../../../tree/access.js";
-import type { DirectoryEntry, FileEntry } from "../../../tree/entry.js";
+import { type DirectoryEntry, type Entry, type FileEntry, NO_NUL } from "../../../tree/entry.js";
 import { joinPath } from "../../../tree/paths.js";
 import { toEntry } from "../../../tree/tree.js";
 import type { View } from "../../../tree/view.js";
@@ -41,13 +41,19 @@ export function isStdin(operand: string): boolean {
   return operand === "-" || operand === "/dev/stdin";
 }
 
+/** As far as is known without reading it. */
+export function hasNulBefore(entry: Entry, offset: number): boolean {
+  return entry.kind === "file" && entry.nulAt !== NO_NUL && entry.nulAt < offset;
+}
+
 /** What one grep or rg reads: any number of operands as one list, so that they share one scan. */
 export class Inputs {
   count = 0;
   private groups: Group[] = [];
   /** Content that is in no file, such as stdin. */
   private readonly inMemory = new Map<FileEntry, Bytes>();
-  private stdinIsRead = false;
+  /** What is left of it, once asked for. */
+  private stdin: { readonly content: Bytes | undefined } | undefined;
   private place = 0;
   private readonly costBefore: Cost;
 
@@ -63,12 +69,18 @@ export class Inputs {
   }
 
   /** The text of a file that an option names, such as `-f`. */
-  async readText(path: string, describe = (problem: Problem): string => problem): Promise<string> {
+  async readText(path: string, tailOf: (problem: Problem) => string = () => ""): Promise<string> {
     if (isStdin(path)) return toText(this.takeStdin());
     const entry = await this.call.files.lookup(path);
-    if (typeof entry === "string") throw invalid(`${path}: ${describe(entry)}`);
-    if (entry.kind === "directory") throw invalid(`${path}: ${describe(PROBLEMS.EISDIR)}`);
+    if (typeof entry === "string") throw invalid(`${path}: ${entry}${tailOf(entry)}`);
+    if (entry.kind === "directory") throw invalid(`${path}: ${PROBLEMS.EISDIR}${tailOf(PROBLEMS.EISDIR)}`);
     return toText((await this.call.files.contents([entry]))[0]);
+  }
+
+  /** Whether something is piped in, and no option has read it. */
+  hasStdin(): boolean {
+    this.stdin ??= { content: this.call.plumbing.stdin() };
+    return this.stdin.content !== undefined;
   }
 
   addFile(file: FileEntry, name: string, named = true): void {
@@ -139,9 +151,9 @@ export class Inputs {
   }
 
   private takeStdin(): Bytes {
-    const content = this.stdinIsRead ? "" : (this.call.plumbing.stdin() ?? "");
-    this.stdinIsRead = true;
-    return content;
+    const content = this.stdin ? this.stdin.content : this.call.plumbing.stdin();
+    this.stdin = { content: undefined };
+    return content ?? "";
   }
 
   private add(files: readonly FileEntry[], lead: string, cut: number, named: boolean): void {

@@ -1,18 +1,34 @@
 import { type Bytes, countNewlines } from "../../../bytes.js";
+import type { Problem } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
 
 const CHUNK_BYTES = 16 * 1024;
 const MAX_CACHED_LABEL = 20_000;
 
-/** Gathers a search's many small writes, and knows when the reader has had enough. */
+interface BadOperand {
+  readonly path: string;
+  readonly problem: Problem;
+  /** What the message says in place of the path, and after the problem. */
+  readonly lead?: string;
+  readonly tail?: string;
+  /** How many files come before it. */
+  readonly place: number;
+}
+
+/** Gathers a search's many small writes, keeps its messages in order with them, and knows when the reader has enough. */
 export class Output {
   /** The next command of the pipeline reads no further. */
   full = false;
   private pending: Bytes = "";
   private flushed = 0;
   private linesLeft: number | undefined;
+  private readonly badOperands: BadOperand[] = [];
+  private nextBadOperand = 0;
 
-  constructor(private readonly call: Invocation) {
+  constructor(
+    private readonly call: Invocation,
+    private readonly hidesBadOperands: boolean,
+  ) {
     this.linesLeft = call.plumbing.lineLimit;
   }
 
@@ -28,7 +44,34 @@ export class Output {
     this.full = this.linesLeft <= 0;
   }
 
-  flush(): void {
+  warn(message: string): void {
+    this.flush();
+    this.call.warn(message);
+  }
+
+  addBadOperand(operand: BadOperand): void {
+    this.badOperands.push(operand);
+  }
+
+  /** Reports the bad operands that come before the file at `index`. */
+  reach(index: number): void {
+    const { badOperands } = this;
+    while (this.nextBadOperand < badOperands.length && badOperands[this.nextBadOperand].place <= index) {
+      const { path, problem, lead, tail } = badOperands[this.nextBadOperand++];
+      this.flush();
+      if (!this.hidesBadOperands) this.call.warnOfPath(path, problem, lead, tail);
+    }
+  }
+
+  /** Gives the exit code. Under -q, the first match ends the search, and outweighs any error. */
+  finish(found: boolean, quiet: boolean): number {
+    this.flush();
+    if (found && quiet) return 0;
+    this.reach(Infinity);
+    return this.badOperands.length > 0 ? 2 : found ? 0 : 1;
+  }
+
+  private flush(): void {
     // A search makes V8 flatten the string, so that its pieces die young and the collector never copies them.
     this.pending.indexOf("\n");
     this.call.write(this.pending);

@@ -3,14 +3,13 @@ import type { Lines } from "../../../search/lines.js";
 import type { Pattern } from "../../../search/pattern/pattern.js";
 import type { Interest, Receiver } from "../../../search/types.js";
 import { type ContentFacts, NO_NUL } from "../../../tree/entry.js";
-import type { Invocation } from "../../invocation.js";
 import type { Inputs } from "./inputs.js";
 import type { GrepOptions } from "./options.js";
 import type { Output } from "./output.js";
 import { Printer } from "./printer.js";
 
 /** GNU grep reads this much at a time, and takes a file for text until a read brings a NUL. */
-const READ_BYTES = 96 * 1024;
+export const READ_BYTES = 96 * 1024;
 /** It cannot know the size of a pipe, so -T leaves room for the largest. */
 const PIPE_SIZE = 2 ** 63;
 
@@ -18,9 +17,8 @@ const PIPE_SIZE = 2 ** 63;
 export class Report implements Receiver {
   done = false;
   selectedAny = false;
-  /** The file in hand, or the last one. */
-  index = -1;
   private readonly printer: Printer;
+  private index = 0;
   private interest: Interest = "skip";
   private size = 0;
   /** Lines that end after this offset are binary data. */
@@ -29,7 +27,6 @@ export class Report implements Receiver {
   private hasBinaryMatch = false;
 
   constructor(
-    private readonly call: Invocation,
     private readonly options: GrepOptions,
     private readonly inputs: Inputs,
     private readonly output: Output,
@@ -42,6 +39,7 @@ export class Report implements Receiver {
     const { binaryFiles, terminator } = this.options;
     const isText = nulAt === NO_NUL || binaryFiles === "text" || terminator === "\0";
     this.binaryFrom = isText ? Infinity : nulAt - (nulAt % READ_BYTES);
+    this.output.reach(index);
     this.index = index;
     this.size = size;
     this.hasLines = this.hasBinaryMatch = this.printer.withheld = false;
@@ -85,7 +83,7 @@ export class Report implements Receiver {
   private mentionBinary(): void {
     if (this.interest === "lines" && !this.hasBinaryMatch && !this.printer.withheld) return;
     this.printer.hasGroup = true;
-    this.call.warn(`${toText(this.inputs.nameOf(this.index))}: binary file matches`);
+    this.output.warn(`${toText(this.inputs.nameOf(this.index))}: binary file matches`);
   }
 
   private shownName(): Bytes | undefined {

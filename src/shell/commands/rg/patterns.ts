@@ -1,0 +1,49 @@
+import { GrepfsError } from "../../../errors.js";
+import { compilePattern } from "../../../search/pattern/compile.js";
+import type { Pattern, PatternOptions } from "../../../search/pattern/pattern.js";
+import { invalid } from "../../arguments.js";
+import { type Inputs, splitLines } from "../grep/inputs.js";
+import { isOn, type RgArguments } from "./flags.js";
+import { osError } from "./operands.js";
+import { choiceOf, type RgOptions } from "./options.js";
+
+/** From -e and -f, or else from the first operand, which it removes. */
+export async function takePatterns(args: RgArguments, inputs: Inputs): Promise<string[]> {
+  if (!args.has("regexp") && !args.has("file")) {
+    if (args.operands.length === 0) throw invalid("ripgrep requires at least one pattern to execute a search");
+    return args.operands.splice(0, 1);
+  }
+  const lists: string[][] = [];
+  for (const { name, value = "" } of args.options) {
+    if (name === "regexp") lists.push([value]);
+    else if (name === "file") lists.push(splitLines((await inputs.readText(value, osError)).replaceAll("\r\n", "\n")));
+  }
+  return [...new Set(lists.flat())];
+}
+
+export function compile(patterns: readonly string[], args: RgArguments, options: RgOptions): Pattern {
+  const multiline = isOn(args, "multiline") === true && !options.stopOnNonmatch;
+  const shared: Omit<PatternOptions, "syntax"> = {
+    dialect: "ripgrep",
+    casing: args.lastOf("sensitive", "insensitive", "smart"),
+    extent: args.lastOf("word", "line"),
+    subject: multiline || options.terminator === "\0" ? "lines" : "line",
+    dotAll: multiline && isOn(args, "dotAll"),
+    crlf: options.crlf,
+    unicode: isOn(args, "unicode"),
+  };
+  const engine = engineOf(args);
+  if (isOn(args, "fixed")) return compilePattern(patterns, { ...shared, syntax: "fixed" });
+  try {
+    return compilePattern(patterns, { ...shared, syntax: engine === "pcre2" ? "perl" : "rust" });
+  } catch (error) {
+    if (engine !== "auto" || !(error instanceof GrepfsError) || error.code !== "invalid_input") throw error;
+    return compilePattern(patterns, { ...shared, syntax: "perl" });
+  }
+}
+
+function engineOf(args: RgArguments): "default" | "pcre2" | "auto" {
+  const last = args.lastOf("engine", "pcre2", "no pcre2", "hybrid", "no hybrid");
+  if (last === "engine") return choiceOf(args.value("engine") as string, ["default", "pcre2", "auto"], "--engine");
+  return last === "pcre2" ? last : last === "hybrid" ? "auto" : "default";
+}
