@@ -50,6 +50,11 @@ export class Files {
     return this.mounted.fs;
   }
 
+  /** The same files, seen from another working directory. */
+  at(cwd: string): Files {
+    return new Files(this.mounted, cwd);
+  }
+
   resolve(path: string): string {
     return resolvePath(this.cwd, path);
   }
@@ -128,7 +133,8 @@ export class Files {
     }
   }
 
-  private documentAt(absolute: string): Entry | undefined {
+  /** Only documents, and only by a normal path, but always at once. */
+  documentAt(absolute: string): Entry | undefined {
     const path = absolute === this.mounted.sharedDirectory ? undefined : pathInMount(absolute, this.mount);
     return path === undefined ? undefined : this.documents.view.lookup(path);
   }

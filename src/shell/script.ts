@@ -3,6 +3,7 @@ import type { Bytes } from "../bytes.js";
 import type { Deadline } from "../deadline.js";
 import { asGrepfsError, type GrepfsError } from "../errors.js";
 import type { Limits } from "../limits.js";
+import { routeToHelp, withAdvice } from "./advice.js";
 import { toBashCommands, toOutcome } from "./bash-commands.js";
 import { directStages, runStages } from "./direct.js";
 import type { Documents } from "./documents.js";
@@ -18,6 +19,14 @@ import { quote } from "./syntax.js";
 /** sqlite3 starts a worker with its own limits, and has no use on read-only documents. */
 const STOCK_COMMANDS = new Set(getCommandNames().filter((name) => name !== "sqlite3") as CommandName[]);
 
+/** These can define commands that the syntax tree does not show. */
+const DEFINES_UNSEEN = /(?:^|[;&|({\n])\s*(?:alias|eval|source|\.) /;
+
+/** A byte of script, which may be a pattern to compile, takes as long as this many bytes of content. */
+const SOURCE_WEIGHT = 1000;
+/** Of output that ends in a failure, the start is of some use and a flood is of none. */
+const MAX_BYTES_BEFORE_FAILURE = 1024 * 1024;
+
 export interface ScriptOptions extends Pick<Run, "commands" | "searched"> {
   readonly documents: Documents;
   readonly mount: string;
@@ -25,7 +34,6 @@ export interface ScriptOptions extends Pick<Run, "commands" | "searched"> {
   readonly unlisted: ReadonlyMap<string, () => Bytes>;
   readonly limits: Limits;
   readonly deadline: Deadline;
-  readonly signal?: AbortSignal;
   readonly stdin?: Bytes;
 }
 
@@ -67,11 +75,12 @@ export class Script {
   }
 
   async execute(): Promise<{ outcome: Outcome; state: ShellState }> {
+    this.run.deadline.willBlockOn(this.source.length * SOURCE_WEIGHT);
     const { stdout, stderr, exitCode } = await (this.runDirectly() ?? this.interpret());
     this.print(stdout);
     const outcome = {
-      stdout: this.printed,
-      stderr: this.failure?.stderr ?? stderr,
+      stdout: this.failure ? this.printed.slice(0, MAX_BYTES_BEFORE_FAILURE) : this.printed,
+      stderr: this.failure?.stderr ?? withAdvice(stderr),
       exitCode: this.failure?.exitCode ?? exitCode,
     };
     return { outcome, state: { ...this.state, exitCode: outcome.exitCode } };
@@ -118,7 +127,9 @@ export class Script {
   }
 
   private async interpret(): Promise<Outcome> {
-    const { deadline, signal, stdin } = this.options;
+    const { deadline, stdin } = this.options;
+    const { signal } = deadline;
+    deadline.willBlockOn(Infinity);
     const carrier = new StateCarrier(this.state);
     const bash = this.createBash(carrier);
     this.stopInterpreter = new AbortController();
@@ -135,8 +146,10 @@ export class Script {
         signal: this.stopInterpreter.signal,
       });
       deadline.check();
-      if (!this.failure) this.state = carrier.after(result.env, result.exitCode);
-      return { ...toOutcome(result), exitCode: this.state.exitCode };
+      if (this.failure) return this.failure;
+      const { state, warning } = carrier.after(result.env, result.exitCode);
+      this.state = state;
+      return { stdout: toOutcome(result).stdout, stderr: result.stderr + warning, exitCode: state.exitCode };
     } catch (cause) {
       this.fail(asGrepfsError(cause));
       return this.failure as Outcome;
@@ -172,6 +185,10 @@ export class Script {
       transform: ({ ast }) => {
         const own = [...ast.statements];
         if (isOutermost) carrier.surround(ast, this.source);
+        routeToHelp(
+          ast,
+          (name) => commands.has(name) || isShadowed(this.state, name) || DEFINES_UNSEEN.test(this.source),
+        );
         passHints(ast, (name) => commands.has(name), mayStopEarly);
         if (!this.source.includes("failglob")) globs.takeOver(ast);
         containFailedWrites(ast);

@@ -75,7 +75,7 @@ const SUFFIX = /^[A-Za-z~][A-Za-z\d~]*$/;
 const END_OF_TEXT = "\x02";
 
 /** Hidden names come first, and suffixes such as `.tar.gz` count only between names that are otherwise equal. */
-function byVersion(key: Bytes): Bytes {
+export function byVersion(key: Bytes): Bytes {
   if (FIRST_NAMES.includes(key)) return String(key.length);
   const parts = key.split(".");
   while (parts.length > 1 && SUFFIX.test(parts.at(-1) as string)) parts.pop();
