@@ -9,11 +9,12 @@ export class Deadline {
   private sliceEndsAt: number;
 
   constructor(
-    private readonly timeoutMs: number,
-    private readonly signal?: AbortSignal,
+    readonly timeoutMs: number,
+    readonly signal?: AbortSignal,
+    remainingMs = timeoutMs,
   ) {
     const now = performance.now();
-    this.endsAt = now + timeoutMs;
+    this.endsAt = now + remainingMs;
     this.sliceEndsAt = now + SLICE_MS;
   }
 
@@ -25,6 +26,9 @@ export class Deadline {
     if (this.signal?.aborted) throw cancelled();
     if (this.remainingMs <= 0) throw this.expired();
   }
+
+  /** Announces work on this many bytes that will not pause. Under isolation, too much moves the job to a worker. */
+  willBlockOn(_bytes: number): void {}
 
   /** Checks the deadline, and yields to the event loop once a time slice is used up. */
   pause(): Promise<void> | undefined {
@@ -40,7 +44,7 @@ export class Deadline {
   race<Result>(work: Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       const abort = () => reject(cancelled());
-      const timer = setTimeout(() => reject(this.expired()), Math.ceil(this.remainingMs));
+      const timer = setTimeout(() => reject(this.expired()), Math.ceil(this.endsAt - performance.now()));
       this.signal?.addEventListener("abort", abort);
       if (this.signal?.aborted) abort();
       work.then(resolve, reject).finally(() => {

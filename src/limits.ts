@@ -25,3 +25,12 @@ export const MAX_PATH_BYTES = 4096;
 
 /** All the patterns of one search, together. */
 export const MAX_PATTERN_BYTES = MIB;
+
+/** Empty files take memory too. */
+export const MAX_SCRATCH_ENTRIES = 10_000;
+
+/** A variable larger than this does not last beyond its `exec`, nor do any once they add up to four times as much. */
+export const MAX_LASTING_VARIABLE_BYTES = MIB;
+
+/** The heap of each worker thread, under isolation. */
+export const WORKER_HEAP_BYTES = 1024 * MIB;

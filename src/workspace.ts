@@ -19,6 +19,8 @@ export interface WorkspaceOptions extends BackendOptions {
   /** Where sessions see the documents, and start. Default "/". */
   readonly mount?: string;
   readonly limits?: Partial<Limits>;
+  /** Moves any script that could hold up other callers to a worker thread. For servers. Default false. */
+  readonly isolate?: boolean;
   readonly lazy?: LazyOptions;
 }
 
@@ -41,7 +43,11 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
     throw new GrepfsError("invalid_input", "a workspace name is 1 to 200 characters, with no control character");
   }
   checkGrace(options.graceMs);
-  const settings = { mount: toMountPoint(mount), limits: toLimits(options.limits) };
+  const settings = {
+    mount: toMountPoint(mount),
+    limits: toLimits(options.limits),
+    isolated: options.isolate ? await (await import("./isolation/isolate.js")).startIsolation() : undefined,
+  };
   const lazyFiles = new LazyFiles(toLazySettings(options.lazy));
   return new Workspace(name, await openBackend(name, options), lazyFiles, settings);
 }
@@ -55,7 +61,7 @@ export class Workspace {
     readonly name: string,
     private readonly backend: Backend,
     private readonly lazyFiles: LazyFiles,
-    private readonly settings: Pick<Reader, "mount" | "limits">,
+    private readonly settings: Pick<Reader, "mount" | "limits" | "isolated">,
   ) {}
 
   /** Publishes the source as the next snapshot, atomically, writing only what changed. */

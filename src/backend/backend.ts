@@ -81,6 +81,10 @@ export function noCost(): Cost {
   return { blocksConsidered: 0, blocksRead: 0, bytesFetched: 0, roundTrips: 0 };
 }
 
+export function addCost(total: Cost, cost: Cost): void {
+  for (const key of Object.keys(total) as (keyof Cost)[]) total[key] += cost[key];
+}
+
 export interface NewFile extends Omit<FileInfo, "mtime"> {
   /** Without it, the file keeps its time while its content is the same, and otherwise gets the present. */
   readonly mtime?: number;

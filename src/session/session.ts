@@ -1,14 +1,13 @@
 import { type Cost, noCost } from "../backend/backend.js";
 import { printPlan } from "../backend/plan.js";
 import { fromBuffer, toBuffer, toBytes, toText } from "../bytes.js";
-import { Deadline } from "../deadline.js";
 import { asGrepfsError, GrepfsError } from "../errors.js";
-import { COMMANDS } from "../shell/commands/registry.js";
 import { Scratch } from "../shell/fs/scratch.js";
 import type { Outcome } from "../shell/invocation.js";
-import { failureOutcome, Script } from "../shell/script.js";
+import { failureOutcome } from "../shell/script.js";
 import { initialState, type ShellState } from "../shell/state.js";
-import { currentDocuments, type Reader } from "./reader.js";
+import type { ExecOutput } from "./exec-job.js";
+import { perform, type Reader } from "./reader.js";
 
 export interface ExecOptions {
   readonly stdin?: string | Uint8Array;
@@ -33,7 +32,7 @@ export interface ExecResult {
   readonly stdoutBytes: Uint8Array;
   /** For operators only: these counts reflect files that the caller cannot see. */
   readonly cost: Cost;
-  /** For operators only. One entry for each grep or rg that ran. */
+  /** For operators only. One entry for each of the first hundred searches. */
   readonly searches: readonly SearchReport[];
 }
 
@@ -64,39 +63,30 @@ export class Session {
   }
 
   private async run(source: string, { signal, stdin }: ExecOptions): Promise<ExecResult> {
-    const { limits, mount } = this.reader;
-    const deadline = new Deadline(limits.timeoutMs, signal);
+    const { reader, scratch } = this;
     const cost = noCost();
-    const searches: (() => SearchReport)[] = [];
     try {
-      if (Buffer.byteLength(source) > limits.scriptBytes) {
-        throw new GrepfsError("limit_exceeded", `the script is over the limit of ${limits.scriptBytes} bytes`);
+      if (Buffer.byteLength(source) > reader.limits.scriptBytes) {
+        throw new GrepfsError("limit_exceeded", `the script is over the limit of ${reader.limits.scriptBytes} bytes`);
       }
-      const script = new Script(source, this.state, {
-        documents: await deadline.race(currentDocuments(this.reader, cost)),
-        mount,
-        limits,
-        deadline,
-        signal,
+      const input = {
+        source,
+        state: this.state,
         stdin: typeof stdin === "string" ? toBytes(stdin) : stdin && fromBuffer(stdin),
-        scratch: this.scratch,
-        unlisted: new Map(),
-        commands: COMMANDS,
-        searched: (command, plan, cost) => searches.push(() => ({ command, plan: printPlan(plan), cost })),
-      });
-      const { outcome, state } = await script.execute();
+      };
+      const { outcome, state, searches } = await perform(reader, "exec", input, { cost, signal, scratch });
       this.state = state;
       return toResult(outcome, cost, searches);
     } catch (cause) {
-      return toResult(failureOutcome(asGrepfsError(cause)), cost, searches);
+      return toResult(failureOutcome(asGrepfsError(cause)), cost, []);
     }
   }
 }
 
-function toResult({ stdout, stderr, exitCode }: Outcome, cost: Cost, searches: (() => SearchReport)[]): ExecResult {
+function toResult({ stdout, stderr, exitCode }: Outcome, cost: Cost, searches: ExecOutput["searches"]): ExecResult {
   return Object.defineProperties({ stdout: toText(stdout), stderr, exitCode } as ExecResult, {
     stdoutBytes: { get: () => toBuffer(stdout) },
     cost: { value: cost },
-    searches: { get: () => searches.map((report) => report()) },
+    searches: { get: () => searches.map((search) => ({ ...search, plan: printPlan(search.plan) })) },
   });
 }

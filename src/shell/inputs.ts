@@ -74,7 +74,9 @@ export async function* readInputs(
         blocks = wholeFile(call.plumbing.stdin() ?? "");
         stdinIsUsed = true;
       }
-      yield { name, file, problem, blocks, text: joinBlocks(blocks) };
+      const text = joinBlocks(blocks);
+      call.deadline.willBlockOn(text.length);
+      yield { name, file, problem, blocks, text };
       const pause = call.deadline.pause();
       if (pause) await pause;
     }

@@ -1,4 +1,5 @@
 import { type CommandNode, parse, type ScriptNode } from "just-bash";
+import { MAX_LASTING_VARIABLE_BYTES } from "../limits.js";
 import { forEachCommand, forEachPipeline, groupOf, nameOf, statementOf } from "./syntax.js";
 
 type FunctionDefinition = CommandNode & { type: "FunctionDef" };
@@ -70,7 +71,24 @@ export class StateCarrier {
   }
 
   /** `result` and `exitCode` are just-bash's. */
-  after(result: Readonly<Record<string, string>>, exitCode: number): ShellState {
+  after(result: Readonly<Record<string, string>>, exitCode: number): { state: ShellState; warning: string } {
+    const state = this.stateFrom(result, exitCode);
+    let room = 4 * MAX_LASTING_VARIABLE_BYTES;
+    const fits = ({ length }: string) => {
+      if (length > Math.min(room, MAX_LASTING_VARIABLE_BYTES)) return false;
+      room -= length;
+      return true;
+    };
+    const all = Object.entries(state.variables ?? {});
+    const variables = all.filter(([name, value]) => fits(name + value));
+    const declarations = state.declarations.filter(fits);
+    if (variables.length === all.length && declarations.length === state.declarations.length)
+      return { state, warning: "" };
+    const warning = "grepfs: some variables are too large to last beyond this script: keep such data in /tmp\n";
+    return { state: { ...state, variables: Object.fromEntries(variables), declarations }, warning };
+  }
+
+  private stateFrom(result: Readonly<Record<string, string>>, exitCode: number): ShellState {
     const { [DEFINED]: defined = "", [SAVED]: saved, ...variables } = result;
     const cwd = variables.PWD?.startsWith("/") ? variables.PWD : this.before.cwd;
     if (saved === undefined) return { ...this.before, cwd, variables, exitCode };

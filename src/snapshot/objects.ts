@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { inflateSync } from "node:zlib";
 import type { Cost } from "../backend/backend.js";
+import { Deadline } from "../deadline.js";
 import { GrepfsError, messageOf } from "../errors.js";
 import { MAX_OBJECT_BYTES, type Store } from "../stores/store.js";
 
@@ -38,16 +39,21 @@ export function damaged(what: string, cause?: unknown): GrepfsError {
 export async function fetchContents(store: Store, pieces: readonly string[][], cost: Cost): Promise<Buffer[]> {
   cost.roundTrips++;
   const objects = await ask(store, () => store.get(pieces.flat()));
+  const contents: Buffer[] = [];
+  const pace = new Deadline(Infinity);
   let next = 0;
-  return pieces.map((keys) => {
-    const parts = keys.map(() => {
-      const object = objects[next++];
+  for (const { length } of pieces) {
+    const parts: Buffer[] = [];
+    for (const end = next + length; next < end; next++) {
+      const object = objects[next];
       if (!object) throw damaged(`the store ${store.label} lacks data that the snapshot needs`);
       cost.bytesFetched += object.length;
-      return decompress(object);
-    });
-    return parts.length === 1 ? parts[0] : Buffer.concat(parts);
-  });
+      parts.push(decompress(object));
+      await pace.pause();
+    }
+    contents.push(parts.length === 1 ? parts[0] : Buffer.concat(parts));
+  }
+  return contents;
 }
 
 /** zlib's checksum finds damage, and its bound stops a damaged object from taking all memory. */

@@ -1,11 +1,14 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import Database from "libsql";
 import { asBuffer } from "../bytes.js";
 import { GrepfsError } from "../errors.js";
 import type { Store, StoredObject } from "./store.js";
 
 const BUSY_TIMEOUT_MS = 15_000;
+/** The driver is synchronous, so a large read lets other callers in between. */
+const KEYS_PER_TURN = 256;
 
 /** The default rollback journal keeps the store in one file, which also opens on a read-only disk. */
 const SCHEMA = `
@@ -47,10 +50,17 @@ class SqliteStore implements Store {
   }
 
   async get(keys: readonly string[]): Promise<(Uint8Array | undefined)[]> {
-    const select = this.prepare("SELECT value FROM grepfs_objects WHERE key = ?");
-    return this.transaction("DEFERRED", () =>
-      keys.map((key) => (select.get([key]) as { value: Buffer } | undefined)?.value),
-    );
+    const values: (Buffer | undefined)[] = [];
+    for (let start = 0; start < keys.length; start += KEYS_PER_TURN) {
+      if (start > 0) await setImmediate();
+      const select = this.prepare("SELECT value FROM grepfs_objects WHERE key = ?");
+      this.transaction("DEFERRED", () => {
+        for (const key of keys.slice(start, start + KEYS_PER_TURN)) {
+          values.push((select.get([key]) as { value: Buffer } | undefined)?.value);
+        }
+      });
+    }
+    return values;
   }
 
   async put(objects: readonly StoredObject[]): Promise<void> {

@@ -47,7 +47,7 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
     name,
     { load: async () => (await import("./text/encodings.js")).checksum },
   ]),
-  ...["rev", "expand", "unexpand", "strings", "file"].map((name): [string, CommandSpec] => [
+  ...["rev", "expand", "unexpand", "strings"].map((name): [string, CommandSpec] => [
     name,
     { load: async () => (await import("./text/stock.js")).withPrefetch, wrapsOriginal: true },
   ]),

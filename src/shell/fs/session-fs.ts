@@ -124,6 +124,8 @@ export class SessionFs extends ReadOnlyFs {
 
   protected async find(path: string): Promise<Inode | undefined> {
     const document = this.documentAt(path);
+    // Under isolation only workers open scratch files, so a job that starts over there has changed nothing.
+    if (isWithin(path, SCRATCH) || isWithin(path, DESCRIPTORS)) this.options.deadline.willBlockOn(Infinity);
     if (path === SCRATCH && document?.kind !== "file") return this.scratchRoot(document);
     if (document) return document;
     return this.isScratch(path) ? this.options.scratch.find(path) : this.systemPath(path);
@@ -198,6 +200,7 @@ export class SessionFs extends ReadOnlyFs {
   }
 
   private async whyNotCreatable(path: string): Promise<Errno | undefined> {
+    this.options.deadline.willBlockOn(Infinity);
     const parentKind = parentPath(path) === DESCRIPTORS ? "directory" : (await this.find(parentPath(path)))?.kind;
     if (parentKind !== "directory") return parentKind === "file" ? "ENOTDIR" : "ENOENT";
     return this.isScratch(path) ? undefined : "EROFS";
