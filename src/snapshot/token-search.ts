@@ -1,6 +1,7 @@
+import { LRUCache } from "lru-cache";
 import type { Cost } from "../backend/backend.js";
 import type { Plan } from "../backend/plan.js";
-import type { Store, TokenQuery } from "../stores/store.js";
+import type { Store, TokenGroup, TokenQuery, TokenSearch } from "../stores/store.js";
 import { collectKeys } from "./block-keys.js";
 import { clausesOf, type Leaf, SHAPE_KEYS } from "./grams.js";
 import { ask } from "./objects.js";
@@ -39,14 +40,34 @@ export async function narrowByTokens(
   const groups = segments.flatMap((segment, place) =>
     segment ? [{ id: segment.id, size: segment.blockCount, place }] : [],
   );
-  cost.roundTrips++;
-  const found = await ask(store, () => search.find(groups, { kind: "or", parts: [query, ANY_TRIGRAM] }));
+  const found = await ask(store, () => findOnce(search, groups, query, cost));
   if (!found) return undefined;
   const bits = new Int32Array((segments.length * SEGMENT_BLOCKS) / 32);
   for (const [index, { place }] of groups.entries()) {
     for (const block of found[index]) bits[(place * SEGMENT_BLOCKS + block) >> 5] |= 1 << block;
   }
   return bits;
+}
+
+type Found = readonly Uint16Array[] | undefined;
+
+/** Segments never change, so sessions share a query and its answer stays true. */
+const answersByEngine = new WeakMap<TokenSearch, LRUCache<string, Promise<Found>>>();
+const MAX_ANSWERS = 256;
+
+function findOnce(search: TokenSearch, groups: readonly TokenGroup[], query: TokenQuery, cost: Cost): Promise<Found> {
+  const answers = answersByEngine.get(search) ?? new LRUCache<string, Promise<Found>>({ max: MAX_ANSWERS });
+  answersByEngine.set(search, answers);
+  const key = JSON.stringify([groups, query]);
+  let answer = answers.get(key);
+  if (answer) return answer;
+  cost.roundTrips++;
+  answer = search
+    .find(groups, { kind: "or", parts: [query, ANY_TRIGRAM] })
+    .then((found) => found?.map((numbers) => Uint16Array.from(numbers)));
+  answers.set(key, answer);
+  answer.catch(() => answers.delete(key));
+  return answer;
 }
 
 /** Undefined lets every block through. */

@@ -53,13 +53,20 @@ export function borrowPostgres(given: object, timeoutMs: number): Store {
   return new PostgresStore(new Connection({ label: "(your Postgres client)", timeoutMs, connect: async () => client }));
 }
 
-/** Unlike a pool, a single client must not be given a query while it runs another. */
+const lastQueries = new WeakMap<Client, Promise<unknown>>();
+
+/** Unlike a pool, a single client must not be given a query while it runs another, by any workspace. */
 function oneAtATime(client: Client): Client {
-  let last: Promise<unknown> = Promise.resolve();
   return {
     query(config) {
-      const result = last.then(() => client.query(config));
-      last = result.catch(() => {});
+      const result = Promise.resolve(lastQueries.get(client)).then(() => client.query(config));
+      lastQueries.set(
+        client,
+        result.then(
+          () => {},
+          () => {},
+        ),
+      );
       return result;
     },
   };

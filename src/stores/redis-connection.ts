@@ -38,7 +38,7 @@ export class RedisConnection extends Connection<Client> {
         if (this.isCluster)
           return client.sendCommand(command[command[0] === "EVAL" ? 3 : 1], false, command, AS_BUFFERS);
         if (client.getSentinelNode) return client.sendCommand(false, command, AS_BUFFERS);
-        return client.sendCommand(command, AS_BUFFERS);
+        return client.sendCommand(command, AS_BUFFERS).catch(explainClusterReply);
       }),
     );
   }
@@ -90,6 +90,11 @@ export function borrowRedis(given: object, timeoutMs = DEFAULT_STORE_OPTIONS.tim
   const client = given as Client;
   const server = { label: "(your Redis client)", timeoutMs, connect: async () => client };
   return new RedisConnection(server, "masters" in client, client._keyPrefix?.toString());
+}
+
+function explainClusterReply(error: Error): never {
+  if (!/^(MOVED|CROSSSLOT) /.test(error.message)) throw error;
+  throw new Error("it is a node of a cluster: use a redis+cluster:// URL or a cluster client");
 }
 
 function socketOf(address: string, tls: boolean, signal: AbortSignal) {

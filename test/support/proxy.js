@@ -22,10 +22,8 @@ export function createProxy(delayMs = 0) {
     reset() {
       proxy.roundTrips = proxy.bytesSent = proxy.bytesReceived = answered = 0;
     },
-    async listen(port) {
-      const server = createServer({ noDelay: true }, (client) =>
-        link(client, connect({ port, host: HOST, noDelay: true })),
-      );
+    async listen(port, host = HOST) {
+      const server = createServer({ noDelay: true }, (client) => link(client, connect({ port, host, noDelay: true })));
       servers.push(server);
       await once(server.listen(0, HOST), "listening");
       return server.address().port;
@@ -67,4 +65,32 @@ export function createProxy(delayMs = 0) {
   }
 
   return proxy;
+}
+
+/**
+ * The `store` option that reaches a server's URL through the proxy. A cluster tells clients its nodes' own addresses,
+ * so for one this gives the options of a client that maps them, and the URL must list every node.
+ */
+export async function routeThrough(proxy, url) {
+  const [, before, addresses, after] = /^([^/]*\/\/(?:[^/]*@)?)([^/?]+)(.*)$/.exec(url);
+  const nodeAddressMap = {};
+  for (const address of addresses.split(",")) {
+    const [host, port] = address.split(":");
+    nodeAddressMap[address] = { host: HOST, port: await proxy.listen(Number(port), host) };
+  }
+  const sockets = Object.values(nodeAddressMap);
+  if (!url.startsWith("redis+cluster:")) return { url: `${before}${HOST}:${sockets[0].port}${after}` };
+  const { username, password } = new URL(`${before}host`);
+  const defaults = { username: decodeURIComponent(username), password: decodeURIComponent(password) };
+  return { cluster: { rootNodes: sockets.map((socket) => ({ socket })), nodeAddressMap, defaults } };
+}
+
+/** Turns what `routeThrough` gave, perhaps in another process, into a `store` option and a way to let go of it. */
+export async function storeAt({ url, cluster }) {
+  if (url) return { store: url, release() {} };
+  const { createCluster } = await import("@redis/client");
+  const store = await createCluster(cluster)
+    .on("error", () => {})
+    .connect();
+  return { store, release: () => store.destroy() };
 }
