@@ -1,5 +1,6 @@
 import type { Block } from "../backend/backend.js";
 import { type Lines, linesOf, type Terminator } from "./lines.js";
+import { resumeAfter } from "./matches.js";
 import type { Pattern } from "./pattern/pattern.js";
 import type { Interest, Receiver, SearchOptions } from "./types.js";
 
@@ -125,7 +126,7 @@ export class FileSearch {
         if (run) yield run;
         run = [first, end];
       }
-      from = this.invert ? lines.starts[end] : Math.max(match.end, match.start + 1);
+      from = this.invert ? lines.starts[end] : resumeAfter(match, text);
     }
     if (run) yield run;
   }

@@ -121,9 +121,14 @@ export class Inputs {
     this.place = 0;
   }
 
+  fileAt(index: number): FileEntry {
+    const { files, first } = this.groupOf(index);
+    return files[index - first];
+  }
+
   nameOf(index: number): Bytes {
-    const { lead, cut, files, first } = this.groupOf(index);
-    return toBytes(lead + files[index - first].path.slice(cut));
+    const { lead, cut } = this.groupOf(index);
+    return toBytes(lead + this.fileAt(index).path.slice(cut));
   }
 
   /** Whether an operand names the file itself, and not a directory above it. */
@@ -132,7 +137,7 @@ export class Inputs {
   }
 
   isInMemory(index: number): boolean {
-    return this.inMemory.has(this.groupOf(index).files[0]);
+    return this.inMemory.has(this.fileAt(index));
   }
 
   /** Runs the search, and reports its plan and cost to the operator. */

@@ -58,7 +58,8 @@ export async function addOperands(
     const found = files.lookup(path);
     const entry = found instanceof Promise ? await found : found;
     if (typeof entry === "string") {
-      const lead = paths.length === 1 ? `${path}: IO error for operation on ${path}` : path;
+      const lead =
+        paths.length === 1 || options.sort.key !== "none" ? `${path}: IO error for operation on ${path}` : path;
       output.addBadOperand({ path, problem: entry, lead, tail: osError(entry), place: inputs.count });
     } else if (entry.kind === "file") {
       inputs.addFile(entry, path);

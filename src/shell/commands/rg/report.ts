@@ -108,6 +108,8 @@ export class Report implements Receiver {
     if (count === 0 || (this.usualInterest !== "any" && count < options.maxCount)) detector.reachEnd();
     const isDropped = this.quitsAtNul && detector.foundAt !== NO_NUL && !this.printsLines;
     if (this.printsLines && count > 0 && options.mode === "lines" && detector.foundAt !== NO_NUL) this.mentionBinary();
+    // Only a file that was read shows its byte order mark, and the figures must not tell which files were.
+    if (count === 0 && stats.bytesSearched > 0) stats.bytesSearched = this.inputs.fileAt(this.index).size;
     stats.searches = 1;
     stats.searchesWithMatch = Math.min(1, count);
     stats.bytesPrinted = this.output.bytesWritten - this.printedBefore;
