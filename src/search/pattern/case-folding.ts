@@ -1,4 +1,5 @@
 import { CharSet, RAW } from "./char-set.js";
+import { lazy } from "./lazy.js";
 
 /** "posix" equates characters with one upper case, as glibc does. "unicode" is simple case folding. */
 export type Folding = "ascii" | "posix" | "unicode";
@@ -47,12 +48,22 @@ export function caseVariants(code: number, folding: Folding): number[] {
   return [...candidates].filter((candidate) => foldKey(candidate, folding) === key);
 }
 
+const variantsOfOneWay = {
+  posix: lazy(() => ONE_WAY_TO_ASCII.map((code) => caseVariants(code, "posix"))),
+  unicode: lazy(() => ONE_WAY_TO_ASCII.map((code) => caseVariants(code, "unicode"))),
+};
+
 export function foldSet(set: CharSet, folding: Folding): CharSet {
   const letters = ((set.ascii >> 65n) | (set.ascii >> 97n)) & 0x3ffffffn;
-  const folded = new CharSet(set.ascii | (letters << 65n) | (letters << 97n), set.wide);
-  if (folding === "ascii") return folded;
-  const holds = (code: number) => caseVariants(code, folding).some((variant) => set.has(variant));
-  const seeds = [...ONE_WAY_TO_ASCII.filter(holds), ...(typeof set.wide === "function" ? [] : set.wide)];
-  const known = CharSet.union([folded, CharSet.of(seeds.flatMap((code) => caseVariants(code, folding)))]);
-  return typeof set.wide === "function" ? new CharSet(known.ascii, holds) : known;
+  const ascii = set.ascii | (letters << 65n) | (letters << 97n);
+  if (folding === "ascii") return new CharSet(ascii, set.wide);
+  const { wide } = set;
+  const holdsAny = (codes: readonly number[]) =>
+    codes.some((code) => (code < 128 ? (ascii >> BigInt(code)) & 1n : set.has(code)));
+  const listed = typeof wide === "function" ? [] : wide.flatMap((code) => caseVariants(code, folding));
+  const added = CharSet.of([...new Set([...variantsOfOneWay[folding]().filter(holdsAny).flat(), ...listed])]);
+  return new CharSet(
+    ascii | added.ascii,
+    typeof wide === "function" ? (code) => holdsAny(caseVariants(code, folding)) : added.wide,
+  );
 }

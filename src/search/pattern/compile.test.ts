@@ -147,6 +147,7 @@ describe("no pattern hangs the process", () => {
   test.each([
     ["too long", "a".repeat(2 ** 20 + 1)],
     ["nested too deeply", `${"(".repeat(5000)}a${")".repeat(5000)}`],
+    ["full of classes", "[ab]".repeat(40_000)],
     ["repeated too often", "((a{1000}){1000}){1000}"],
   ])("a pattern that is %s is refused", (_, source) => {
     for (const syntax of ["extended", "perl", "rust"]) {

@@ -15,6 +15,8 @@ export type Need =
 export const MAX_RUN = 256;
 /** Looking for more alternatives than this costs more than reading everything. */
 const MAX_BRANCHES = 512;
+/** The rest of a sequence is left out after this many needs. */
+const MAX_PARTS = 32;
 
 /** Each list of runs is of alternatives. */
 type Facts =
@@ -88,7 +90,7 @@ function sequenceFacts(items: readonly Node[], maxProduct: number): Facts {
     open = next.map((run) => [...run]);
   };
   for (const item of items) {
-    if (inner.length > MAX_BRANCHES) return { heads: heads ?? NO_CHARACTERS, tails: NO_CHARACTERS, inner };
+    if (inner.length > MAX_PARTS) return { heads: heads ?? NO_CHARACTERS, tails: NO_CHARACTERS, inner };
     if (open.length > maxProduct || open.some((run) => run.length >= MAX_RUN)) close(NO_CHARACTERS);
     if (item.type === "char") {
       for (const run of open) run.push(item.set);

@@ -33,7 +33,7 @@ export interface Match {
   readonly end: number;
 }
 
-/** One or more patterns, compiled. It keeps no state between calls, so searches can share it. */
+/** One or more patterns, compiled. No call affects the result of another, so searches can share it. */
 export interface Pattern {
   readonly plan: Plan;
   /** A match can hold a newline. Never true for the subject "line". */
@@ -58,8 +58,8 @@ export interface Pattern {
   /** The groups of a match that `find` gave for this text, group 0 first. */
   captures(text: Bytes, match: Match): (Match | undefined)[];
   /**
-   * Runs synchronous `work` that calls the methods above, and throws the deadline's error if they overrun it. It can cost
-   * 0.06 ms, so wrap a batch of files in it, not a line.
+   * Runs synchronous `work` that calls the methods above, and throws the deadline's error if they overrun it. Outside it,
+   * they have no time limit.
    */
   guard<Result>(deadline: Deadline, work: () => Result): Result;
 }

@@ -1,6 +1,7 @@
 import type { Folding } from "./case-folding.js";
 import { type CharSet, NO_CHARS } from "./char-set.js";
 import type { Edge } from "./edges.js";
+import { memoize } from "./lazy.js";
 
 /** What every syntax parses to. Flags are already applied: a letter under -i is a set of its cases. */
 export type Node =
@@ -24,9 +25,7 @@ export function char(set: CharSet): Node {
   return { type: "char", set };
 }
 
-export function edge(edge: Edge): Node {
-  return { type: "edge", edge };
-}
+export const edge = memoize((edge: Edge): Node => ({ type: "edge", edge }));
 
 export function sequence(parts: readonly Node[]): Node {
   const items = parts.some((part) => part.type === "sequence") ? parts.flatMap(itemsOf) : parts;

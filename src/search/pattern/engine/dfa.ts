@@ -12,7 +12,7 @@ const LATER = -1;
 const SEED = -2;
 
 /** Table cells and threads together. At this size the cache starts again, so memory is bounded and time still linear. */
-const MAX_CACHE_CELLS = 1 << 22;
+const MAX_CACHE_CELLS = 1 << 23;
 const CHUNK_BYTES = 1 << 16;
 
 interface State {

@@ -108,6 +108,7 @@ function shareHeads(branches: readonly Node[], backward: boolean): readonly Node
   const shared: Node[] = [];
   const groups = new Map<Node, (readonly Node[])[]>();
   const taken = new Set<number>();
+  let overlapsAll = false;
   const flush = () => {
     for (const [head, group] of groups) {
       const rest = choice(group.map((items) => sequence(backward ? items.slice(0, -1) : items.slice(1))));
@@ -125,8 +126,9 @@ function shareHeads(branches: readonly Node[], backward: boolean): readonly Node
       continue;
     }
     const members = head?.type === "char" ? wholeMembers(head.set) : undefined;
-    if (!members || members.some((code) => taken.has(code))) flush();
-    if (head && members) groups.set(head, [items]);
+    if (!members || overlapsAll || members.some((code) => taken.has(code))) flush();
+    overlapsAll = !members;
+    if (head?.type === "char" || head?.type === "edge") groups.set(head, [items]);
     else shared.push(branch);
     for (const code of members ?? []) taken.add(code);
   }

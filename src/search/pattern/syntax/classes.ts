@@ -67,14 +67,12 @@ export function unicodeProperty(name: string): CharSet | undefined {
   const words = value === "L&" ? ["LC"] : value.trim().split(/[ _-]+|(?<=[a-z])(?=[A-Z])/);
   const titled = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1).toLowerCase()).join("_");
   const prefixes = PROPERTY_PREFIXES.get(key.toLowerCase().replace(/[ _-]/g, "")) ?? [];
-  for (const prefix of prefixes) {
-    for (const spelling of [value, titled, value.toUpperCase()]) {
-      const source = `\\p{${prefix}${spelling}}`;
-      const set = properties.get(source) ?? compileProperty(source);
-      if (set) return set;
-    }
-  }
-  return undefined;
+  const sources = prefixes.flatMap((prefix) => [value, titled, value.toUpperCase()].map((it) => `\\p{${prefix}${it}}`));
+  const source = sources.find((it) => properties.has(it)) ?? sources.find((it) => tryRegExp(it, "u") instanceof RegExp);
+  if (source === undefined) return undefined;
+  const set = properties.get(source) ?? CharSet.matching(new RegExp(source, "u"), wideTest(source));
+  properties.set(source, set);
+  return set;
 }
 
 const PROPERTY_PREFIXES = new Map([
@@ -86,14 +84,6 @@ const PROPERTY_PREFIXES = new Map([
   ["scx", ["scx="]],
   ["scriptextensions", ["scx="]],
 ]);
-
-function compileProperty(source: string): CharSet | undefined {
-  const regex = tryRegExp(source, "u");
-  if (regex instanceof Error) return undefined;
-  const set = CharSet.matching(regex, wideTest(source));
-  properties.set(source, set);
-  return set;
-}
 
 export function tryRegExp(source: string, flags: string): RegExp | Error {
   try {

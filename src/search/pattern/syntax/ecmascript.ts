@@ -24,8 +24,8 @@ export class EcmascriptParser extends BacktrackingFamilyParser {
     return super.pattern();
   }
 
-  protected override dot(): Node {
-    return this.flags.dotAll ? super.dot() : this.chars(this.negatedIf(true, LINE_TERMINATORS));
+  protected override get dotStops(): CharSet {
+    return LINE_TERMINATORS;
   }
 
   protected specialGroup(start: number): Node {
@@ -36,12 +36,12 @@ export class EcmascriptParser extends BacktrackingFamilyParser {
   protected specialEscape(): Node | undefined {
     if (this.eat("b")) return edge(ASCII_EDGES.boundary);
     if (this.eat("B")) return edge(ASCII_EDGES.inside);
-    const [found, name] = this.eatMatch(/[1-9]\d*|k<([^>]+)>/y) ?? [];
+    const [found, name] = this.eatMatch(/[1-9]\d*|k<([^<>]+)>/y) ?? [];
     return found ? this.backreference(name ?? Number(found)) : undefined;
   }
 
   protected charEscape(name: string, start: number): number | CharSet {
-    const property = "pP".includes(name) && this.eatMatch(/\{([^}]*)\}/y)?.[1];
+    const property = "pP".includes(name) && this.eatMatch(/\{([^{}]*)\}/y)?.[1];
     if (property) return this.negatedIf(name === "P", this.folded(this.property(property, start)));
     const letter = name === "c" && this.eatMatch(/[A-Za-z]/y)?.[0];
     if (letter) return codeOf(letter) % 32;

@@ -7,6 +7,7 @@ import { char, choice, edge, type Node, sequence } from "../tree.js";
 import { codeOfByte, encode } from "../utf8.js";
 
 const MAX_NESTING = 250;
+const MAX_CLASSES = 32_768;
 
 /** The modes that a pattern can switch midway. */
 export interface Flags {
@@ -20,7 +21,7 @@ export interface Flags {
   noCapture: boolean;
 }
 
-export const LINE_FEED = CharSet.of([NEWLINE]);
+const LINE_FEED = CharSet.of([NEWLINE]);
 export const LINE_BREAKS = CharSet.of([NEWLINE, RETURN]);
 
 /** One node per ASCII literal and folding, so that what is worked out about it lasts from search to search. */
@@ -41,7 +42,9 @@ export abstract class Parser {
   protected groupBase = 0;
   protected flags: Flags;
   protected readonly withinLine: boolean;
-  private readonly wideLiterals = new Map<string, Node>();
+  /** Equal leaves are one node, so that the engines work each out once. */
+  private readonly leaves = new Map<string, Node>();
+  private classCount = 0;
 
   constructor(
     protected readonly options: PatternOptions,
@@ -150,17 +153,34 @@ export abstract class Parser {
   protected literal(code: number): Node {
     this.note(code);
     const folding = this.flags.ignoreCase ? this.folding : "exact";
-    if (code === NEWLINE || code === RETURN) return this.chars(CharSet.of([code]));
+    if (code === NEWLINE || code === RETURN) return this.byte(code);
     if (code < 128) {
       ASCII_LITERALS[folding][code] ??= literalNode(code, folding);
       return ASCII_LITERALS[folding][code];
     }
     if (!this.flags.unicode) {
-      return sequence(Array.from(encode(code), (byte) => this.chars(CharSet.of([codeOfByte(codeOf(byte))]))));
+      return sequence(Array.from(encode(code), (byte) => this.byte(codeOf(byte))));
     }
-    const node = this.wideLiterals.get(folding + code) ?? literalNode(code, folding);
-    this.wideLiterals.set(folding + code, node);
+    return this.leaf(folding + code, () => literalNode(code, folding));
+  }
+
+  private byte(byte: number): Node {
+    return this.leaf(`byte${byte}`, () => this.chars(CharSet.of([codeOfByte(byte)])));
+  }
+
+  private leaf(key: string, make: () => Node): Node {
+    const node = this.leaves.get(key) ?? make();
+    this.leaves.set(key, node);
     return node;
+  }
+
+  /** The node for a class that was read from `start` up to here. */
+  protected classFrom(start: number, set: CharSet): Node {
+    if (++this.classCount > MAX_CLASSES) {
+      throw new GrepfsError("limit_exceeded", `the patterns hold over ${MAX_CLASSES} classes: search in several parts`);
+    }
+    const { ignoreCase, unicode, verbose } = this.flags;
+    return this.leaf(`${ignoreCase}${unicode}${verbose}${this.source.slice(start, this.at)}`, () => this.chars(set));
   }
 
   /** The characters that no match may hold. */
@@ -182,7 +202,12 @@ export abstract class Parser {
   }
 
   protected dot(all = this.flags.dotAll): Node {
-    return this.chars(this.negatedIf(true, all ? NO_CHARS : this.flags.crlf ? LINE_BREAKS : LINE_FEED));
+    const stops = all ? NO_CHARS : this.dotStops;
+    return this.leaf(`dot${stops.ascii}${this.flags.unicode}`, () => this.chars(this.negatedIf(true, stops)));
+  }
+
+  protected get dotStops(): CharSet {
+    return this.flags.crlf ? LINE_BREAKS : LINE_FEED;
   }
 
   protected textStart(): Node {

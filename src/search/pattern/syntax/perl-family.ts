@@ -115,14 +115,14 @@ export abstract class PerlFamilyParser extends Parser {
       case "$":
         return this.lineEnd();
       case "[":
-        return this.chars(this.bracket(start));
+        return this.classFrom(start, this.bracket(start));
       case "(":
         if (this.eat("?:")) return this.groupBody(start);
         if (this.eat("?")) return this.specialGroup(start);
         return this.flags.noCapture ? this.groupBody(start) : this.capture(start);
       case "\\": {
         const meaning = this.specialEscape(start) ?? this.escape(start);
-        if (meaning instanceof CharSet) return this.chars(meaning);
+        if (meaning instanceof CharSet) return this.classFrom(start, meaning);
         return typeof meaning === "number" ? this.literal(meaning) : meaning;
       }
       default:

@@ -139,7 +139,7 @@ export class PerlParser extends BacktrackingFamilyParser {
         return this.dot(false);
       case "R": {
         const pair = sequence([this.literal(RETURN), this.literal(NEWLINE)]);
-        return { type: "atomic", body: choice([pair, this.chars(verticalSpace())]) };
+        return { type: "atomic", body: choice([pair, this.classFrom(start - 1, verticalSpace())]) };
       }
       case "g":
         return this.numberedReference();
@@ -219,7 +219,7 @@ export class PerlParser extends BacktrackingFamilyParser {
   }
 
   protected override classChar(): number | CharSet {
-    if (this.eatMatch(/\[([.=])[^\]]*\1\]/y)) this.fail("POSIX collating elements are not supported");
+    if (this.eatMatch(/\[([.=])[^[\]]*\1\]/y)) this.fail("POSIX collating elements are not supported");
     const [found, caret, name = ""] = this.eatMatch(/\[:(\^?)(\w*):\]/y) ?? [];
     if (!found) return super.classChar();
     if (!this.classes.has(name)) this.fail("unknown POSIX class name");

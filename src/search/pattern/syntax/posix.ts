@@ -146,8 +146,10 @@ export class PosixParser extends Parser {
     if (wordEdge) return edge(GLIBC_EDGES[wordEdge]);
     if (next === "`") return this.textStart();
     if (next === "'") return this.textEnd();
-    if ("wW".includes(next)) return this.chars(this.negatedIf(next === "W", this.wordChars));
-    if ("sS".includes(next)) return this.chars(this.negatedIf(next === "S", classOf(GLIBC_CLASSES, "space")));
+    if ("wWsS".includes(next)) {
+      const set = classOf(GLIBC_CLASSES, "wW".includes(next) ? "word" : "space");
+      return this.classFrom(this.at - 2, this.negatedIf(next < "a", set));
+    }
     if (next < "1" || next > "9") return this.literal(codeOf(next));
     if (!(this.closedGroups & (1 << Number(next)))) this.fail("Invalid back reference");
     const folding = this.flags.ignoreCase ? this.folding : undefined;
@@ -155,6 +157,7 @@ export class PosixParser extends Parser {
   }
 
   private bracket(): Node {
+    const open = this.at - 1;
     const negated = this.eat("^");
     if (this.done) this.fail("Invalid regular expression");
     const start = this.at;
@@ -167,7 +170,7 @@ export class PosixParser extends Parser {
     } while (!this.eat("]"));
     const inside = this.source.slice(start, this.at - 1);
     this.sawBareClass ||= /^:[^[-]*:$/.test(inside) && /[^:]/.test(inside);
-    return this.chars(this.negatedIf(negated, this.folded(CharSet.union(sets))));
+    return this.classFrom(open, this.negatedIf(negated, this.folded(CharSet.union(sets))));
   }
 
   private startsRange(): boolean {
