@@ -2,6 +2,7 @@ import { isAscii } from "node:buffer";
 import type { Block, Cost } from "../backend/backend.js";
 import { countLines, endOfBlock } from "../backend/blocks.js";
 import { type Sized, Slot } from "../backend/cache.js";
+import type { GrepfsError } from "../errors.js";
 import type { Tree } from "../tree/tree.js";
 import type { GetRequest } from "./collection.js";
 import type { Row } from "./records.js";
@@ -9,8 +10,15 @@ import { SIGNATURE_BYTES } from "./sieve.js";
 
 const BLOCK_OVERHEAD = 100;
 
+/**
+ * A piece's bytes, or why it is damaged. That is not thrown, since a fetch is shared with callers who may not see the
+ * piece, and must not learn of it.
+ */
+export type Fetched = Buffer | GrepfsError;
+
 export interface Content {
   readonly blocks: readonly Block[];
+  readonly damage: GrepfsError | undefined;
   /** Made for the first search that finds the content cached, so a single command never pays for them. */
   signatures: Int32Array | undefined;
 }
@@ -27,7 +35,8 @@ export class Piece extends Slot<Content> {
     super();
   }
 
-  decode(bytes: Buffer): Sized<Content> {
+  decode(bytes: Fetched): Sized<Content> {
+    if (bytes instanceof Error) return { value: { blocks: [], damage: bytes, signatures: undefined }, bytes: 0 };
     const text = bytes.toString("latin1");
     const blocks: Block[] = [];
     for (let start = 0, line = this.line; start < bytes.length; ) {
@@ -42,7 +51,7 @@ export class Piece extends Slot<Content> {
       if (start < bytes.length) line += countLines(block);
     }
     const overhead = blocks.length * (BLOCK_OVERHEAD + SIGNATURE_BYTES);
-    return { value: { blocks, signatures: undefined }, bytes: bytes.length + overhead };
+    return { value: { blocks, damage: undefined, signatures: undefined }, bytes: bytes.length + overhead };
   }
 }
 
@@ -62,5 +71,5 @@ export interface Catalog {
   readonly include: GetRequest["include"];
   /** The piece that a chunk is part of, if any. */
   pieceOf(row: Row): Piece | undefined;
-  fetch(pieces: readonly Piece[], cost: Cost): Promise<Buffer[]>;
+  fetch(pieces: readonly Piece[], cost: Cost): Promise<Fetched[]>;
 }

@@ -148,10 +148,15 @@ export class ChromaSnapshot implements Snapshot {
       return fetched.map((bytes, at) => {
         const file = owners[places[at]];
         // Reading a whole file tells what another writer's tree does not.
-        if (catalog.pieces[file.id].length === 1) Object.assign(file, factsOf(bytes));
+        if (catalog.pieces[file.id].length === 1 && Buffer.isBuffer(bytes)) Object.assign(file, factsOf(bytes));
         return missing[at].decode(bytes);
       });
     });
+    const damaged = contents.findIndex(({ damage }) => damage);
+    if (damaged >= 0) {
+      for (const [at, { damage }] of contents.entries()) if (damage) pieces[at].evict();
+      throw contents[damaged].damage;
+    }
     let next = 0;
     return wanted.map((list) => list.map(() => contents[next++]));
   }
@@ -172,7 +177,7 @@ function select(
   return all.filter((piece) => {
     if (!hits.has(piece)) return false;
     const content = sieve && piece.value;
-    if (!sieve || !content) return true;
+    if (!sieve || !content || content.damage) return true;
     content.signatures ??= sign(content.blocks);
     return sieve(content.signatures, 0, content.blocks.length);
   });

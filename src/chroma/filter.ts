@@ -73,11 +73,13 @@ function rarest(choices: readonly (string[] | undefined)[]): string[] | undefine
  * until the chunk ends, or from the chunk's start to the needle's end, or else the chunk lies inside the needle.
  */
 function regexOf(characters: readonly string[], cutsLines: boolean): string {
-  const atoms = characters.map((character) => (character === "i" ? "[iİı]" : quote(character)));
+  // Rust folds the other lookalikes of ASCII letters by itself.
+  const members = characters.map((character) => (character === "i" ? "iİı" : quote(character)));
+  const atoms = members.map((member, at) => (characters[at] === "i" ? `[${member}]` : member));
   const middle = atoms.length >> 1;
   const starts = atoms.map((atom, at) => (at <= middle ? atom : `(${atom}|$)`));
   const ends = atoms.map((atom, at) => (at >= middle ? atom : `(^|${atom})`));
-  const inside = `^[${[...new Set(atoms)].join("")}]+$`;
+  const inside = `^[${[...new Set(members)].join("")}]+$`;
   const regex = cutsLines ? `${starts.join("")}|${ends.join("")}|${inside}` : atoms.join("");
   return Buffer.byteLength(`(?i)${regex}`) <= MAX_REGEX_BYTES ? regex : regexOf(characters.slice(0, -1), cutsLines);
 }

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { deflateSync, inflateSync } from "node:zlib";
 import type { Cost } from "../backend/backend.js";
 import { MAX_FILE_BYTES } from "../limits.js";
-import type { RedisConnection } from "../stores/redis-connection.js";
+import type { RedisCommand, RedisConnection } from "../stores/redis-connection.js";
 
 /** A cache that is slower than this is no help. */
 const TIMEOUT_MS = 500;
@@ -22,29 +23,28 @@ export class SharedCache {
   }
 
   /** The values of these keys, which never change. Those it lacks go to one call of `fetch`, by their places. */
-  async through(
+  async through<Fetched extends Buffer | Error>(
     keys: readonly string[],
     lifeMs: number,
     cost: Cost,
-    fetch: (lacking: number[]) => Promise<Buffer[]>,
-  ): Promise<Buffer[]> {
-    if (!this.redis || performance.now() < this.restsUntil) return fetch([...keys.keys()]);
+    fetch: (lacking: number[]) => Promise<Fetched[]>,
+  ): Promise<(Buffer | Fetched)[]> {
+    if (!this.usable) return fetch([...keys.keys()]);
     const names = keys.map((key) => `grepfs:chroma:${createHash("sha256").update(key).digest("base64url")}`);
     cost.roundTrips++;
     const replies = (await this.send(names.map((name) => ["GET", name]))) as (Buffer | null)[];
     for (const reply of replies) cost.bytesFetched += reply?.length ?? 0;
     const values = names.map((_, at) => inflate(replies[at]));
     const lacking = [...keys.keys()].filter((at) => !values[at]);
-    if (lacking.length === 0) return values as Buffer[];
-    const fetched = await fetch(lacking);
-    for (const [place, at] of lacking.entries()) values[at] = fetched[place];
-    const store = () =>
-      this.send(
-        lacking.map((at, place) => ["SET", names[at], deflateSync(fetched[place], { level: 1 }), "PX", `${lifeMs}`]),
-      );
+    const fetched = lacking.length > 0 ? await fetch(lacking) : [];
+    const store = (value: Fetched, place: number) =>
+      value instanceof Error
+        ? []
+        : [["SET", names[lacking[place]], deflateSync(value, { level: 1 }), "PX", `${lifeMs}`]];
     // The reader goes on first.
-    this.writing = this.writing.then(() => new Promise(setImmediate)).then(store);
-    return values as Buffer[];
+    this.writing = this.writing.then(() => setImmediate()).then(() => this.send(fetched.flatMap(store)));
+    let next = 0;
+    return values.map((value) => value ?? fetched[next++]);
   }
 
   async close(): Promise<void> {
@@ -52,9 +52,14 @@ export class SharedCache {
     this.redis?.close();
   }
 
-  private async send(commands: (string | Buffer)[][]): Promise<unknown[]> {
-    if (!this.redis || performance.now() < this.restsUntil) return [];
-    return this.redis.send(commands).catch(() => {
+  private get usable(): RedisConnection | undefined {
+    return performance.now() < this.restsUntil ? undefined : this.redis;
+  }
+
+  private async send(commands: RedisCommand[]): Promise<unknown[]> {
+    const redis = this.usable;
+    if (!redis || commands.length === 0) return [];
+    return redis.send(commands).catch(() => {
       this.restsUntil = performance.now() + REST_MS;
       return [];
     });

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import type { Cost } from "../../backend/backend.js";
-import { GrepfsError } from "../../errors.js";
+import { asGrepfsError, GrepfsError } from "../../errors.js";
 import { batchesOf } from "../../stores/batches.js";
 import { NO_NUL, UNKNOWN_SIZE } from "../../tree/entry.js";
 import { parentPath } from "../../tree/paths.js";
 import { sortForTree, Tree } from "../../tree/tree.js";
-import { type Catalog, Piece } from "../catalog.js";
+import { type Catalog, type Fetched, Piece } from "../catalog.js";
 import type { ChromaSettings } from "../options.js";
 import { isOverQuota, type Records, type Row, TREE_ID } from "../records.js";
 import type { SharedCache } from "../shared-cache.js";
@@ -93,7 +93,7 @@ export class ExistingCatalog implements Catalog {
     return this.pages.get(metadata[this.listing.pathField])?.piece;
   }
 
-  async fetch(pieces: readonly Piece[], cost: Cost): Promise<Buffer[]> {
+  async fetch(pieces: readonly Piece[], cost: Cost): Promise<Fetched[]> {
     const chunks = new Map<unknown, Row[]>(pieces.map(({ key }) => [key, []]));
     for (const row of await this.chunksOf([...chunks.keys()], cost)) {
       if (row.id !== TREE_ID) chunks.get(row.metadata[this.listing.pathField])?.push(row);
@@ -101,9 +101,13 @@ export class ExistingCatalog implements Catalog {
     return pieces.map(({ key }) => {
       const rows = chunks.get(key) as Row[];
       if (rows.length === 0 && Number(this.pages.get(key)?.size) > 0) {
-        throw new GrepfsError("corrupt_store", `${key} has a size in ${TREE_ID}, but no chunks: write the page again`);
+        return new GrepfsError("corrupt_store", `${key} has a size in ${TREE_ID}, but no chunks: write the page again`);
       }
-      return Buffer.from(joinChunks(key, rows, this.settings));
+      try {
+        return Buffer.from(joinChunks(key, rows, this.settings));
+      } catch (error) {
+        return asGrepfsError(error);
+      }
     });
   }
 

@@ -3,7 +3,7 @@ import type { Cost } from "../../backend/backend.js";
 import { damaged } from "../../snapshot/objects.js";
 import { firstWhere } from "../../snapshot/sorted.js";
 import type { Tree } from "../../tree/tree.js";
-import { type Catalog, Piece } from "../catalog.js";
+import { type Catalog, type Fetched, Piece } from "../catalog.js";
 import type { Records, Row } from "../records.js";
 import type { SharedCache } from "../shared-cache.js";
 import { chunkCount, fromChunks } from "./chunks.js";
@@ -92,7 +92,7 @@ export class OwnCatalog implements Catalog {
     return blocks[firstWhere(0, blocks.length, (at) => blocks[at].firstChunk > numberOf(id)) - 1];
   }
 
-  async fetch(blocks: readonly StoredBlock[], cost: Cost): Promise<Buffer[]> {
+  async fetch(blocks: readonly StoredBlock[], cost: Cost): Promise<Fetched[]> {
     const ids = blocks.map((block) => block.chunkIds);
     const found = await this.records.documents(ids.flat(), cost);
     return blocks.map(({ size, checksum }, at) => {
@@ -101,7 +101,7 @@ export class OwnCatalog implements Catalog {
         size,
       );
       if (bytes.length === size && crc32(bytes) === checksum) return bytes;
-      throw damaged(`a chunk in ${this.records.link.label} is missing or was changed`);
+      return damaged(`a chunk in ${this.records.link.label} is missing or was changed`);
     });
   }
 }
