@@ -20,6 +20,13 @@ export type Mistake =
 export type Count = readonly [min: number, max: number];
 
 const SHORTHANDS: Record<string, string> = { d: "digit", s: "space", w: "word" };
+export const COMMON_FLAGS: Record<string, keyof Flags> = {
+  i: "ignoreCase",
+  m: "multiline",
+  s: "dotAll",
+  x: "verbose",
+  U: "swapGreed",
+};
 export const CONTROLS: Record<string, number> = { a: 7, t: 9, n: 10, v: 11, f: 12, r: 13 };
 
 /** The grammar that Perl, Rust and ECMAScript patterns have in common. */

@@ -7,16 +7,9 @@ import { codeOfByte } from "../utf8.js";
 import { BacktrackingFamilyParser } from "./backtracking-family.js";
 import { ASCII_CLASSES, type Classes, classOf, PCRE_CLASSES, verticalSpace } from "./classes.js";
 import type { Flags } from "./parser.js";
-import { CONTROLS, type Count } from "./perl-family.js";
+import { COMMON_FLAGS, CONTROLS, type Count } from "./perl-family.js";
 
-const FLAGS: Record<string, keyof Flags> = {
-  i: "ignoreCase",
-  m: "multiline",
-  s: "dotAll",
-  x: "verbose",
-  U: "swapGreed",
-  n: "noCapture",
-};
+const FLAGS: typeof COMMON_FLAGS = { ...COMMON_FLAGS, n: "noCapture" };
 const CASED_PROPERTY = /^L[ult]$/;
 
 /** PCRE2: version 10.42 without Unicode classes for grep, and 10.45 with them for ripgrep. */

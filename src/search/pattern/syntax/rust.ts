@@ -5,7 +5,7 @@ import { edge, type Node } from "../tree.js";
 import { codeOfByte } from "../utf8.js";
 import { ASCII_CLASSES, type Classes, classOf, RUST_CLASSES } from "./classes.js";
 import { type Flags, LINE_BREAKS, tooDeep } from "./parser.js";
-import { CONTROLS, type Count, type Mistake, PerlFamilyParser } from "./perl-family.js";
+import { COMMON_FLAGS, CONTROLS, type Count, type Mistake, PerlFamilyParser } from "./perl-family.js";
 
 const MESSAGES: Record<Mistake, string> = {
   unclosedGroup: "unclosed group",
@@ -26,15 +26,7 @@ const TRY_MULTILINE =
   "\n\nConsider enabling multiline mode with the --multiline flag (or -U for short).\n" +
   "When multiline mode is enabled, new line characters can be matched.";
 
-const FLAGS: Record<string, keyof Flags> = {
-  i: "ignoreCase",
-  m: "multiline",
-  s: "dotAll",
-  x: "verbose",
-  U: "swapGreed",
-  u: "unicode",
-  R: "crlf",
-};
+const FLAGS: typeof COMMON_FLAGS = { ...COMMON_FLAGS, u: "unicode", R: "crlf" };
 const WORD_EDGES = new Map<string, keyof WordEdges>([
   ["b", "boundary"],
   ["B", "inside"],
