@@ -57,6 +57,9 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
   ]),
   // Languages
   ["sed", { load: async () => (await import("./sed/sed.js")).sed, pacesItself: true }],
+  ["awk", { load: async () => (await import("./awk/awk.js")).awk }],
+  ["gawk", { load: async () => (await import("./awk/awk.js")).awk }],
+  ["jq", { load: async () => (await import("./jq/jq.js")).jq }],
   // Writing
   ["rm", { load: async () => (await import("./writers.js")).rm, wrapsOriginal: true }],
   ["chmod", { load: async () => (await import("./writers.js")).chmod, wrapsOriginal: true }],
