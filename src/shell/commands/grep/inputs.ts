@@ -24,18 +24,19 @@ export interface Filter {
   start(root: DirectoryEntry): Visitor | Promise<Visitor>;
 }
 
-/** The files from one operand. Their names are made only when printed. */
+/** The files under one directory, whose names are made only when printed, or a run of files that came one by one. */
 interface Group {
   readonly first: number;
   readonly files: readonly FileEntry[];
-  /** A file's name is this, and then its path from `cut` on. */
+  readonly names?: readonly string[];
+  /** Without `names`, a file's name is this, and then its path from `cut` on. */
   readonly lead: string;
   readonly cut: number;
   readonly named: boolean;
 }
 
-/** Past the end of any path, so that the name is the lead alone. */
-const WHOLE_PATH = 2 ** 24;
+/** xargs may pass thousands. */
+const MAX_REPORTED_ARGUMENTS = 100;
 
 export function isStdin(operand: string): boolean {
   return operand === "-" || operand === "/dev/stdin";
@@ -55,6 +56,8 @@ export class Inputs {
   /** What is left of it, once asked for. */
   private stdin: { readonly content: Bytes | undefined } | undefined;
   private place = 0;
+  /** The last group, while more files can join it. */
+  private run: { files: FileEntry[]; names: string[]; named: boolean } | undefined;
   private readonly costBefore: Cost;
 
   constructor(private readonly call: Invocation) {
@@ -84,7 +87,13 @@ export class Inputs {
   }
 
   addFile(file: FileEntry, name: string, named = true): void {
-    this.add([file], name, WHOLE_PATH, named);
+    if (this.run?.named !== named) {
+      this.run = { files: [], names: [], named };
+      this.groups.push({ first: this.count, ...this.run, lead: "", cut: 0 });
+    }
+    this.run.files.push(file);
+    this.run.names.push(name);
+    this.count++;
   }
 
   addStdin(name: string): void {
@@ -110,14 +119,17 @@ export class Inputs {
       listsOf(view).set(key, chosen);
       files = chosen;
     }
-    this.add(files, path && joinPath(path, ""), joinPath(root.path, "").length, false);
+    this.add(files, path && joinPath(path, ""), joinPath(root.path, "").length);
   }
 
   /** Keeps only the files at these places, in this order. */
   rearrange(places: readonly number[]): void {
-    const singles = this.groups.flatMap((group) => group.files.map((file) => ({ ...group, files: [file] })));
+    const singles = this.groups.flatMap((group) =>
+      group.files.map((file, at) => ({ ...group, files: [file], names: group.names?.slice(at, at + 1) })),
+    );
     this.groups = places.map((place, first) => ({ ...singles[place], first }));
     this.count = places.length;
+    this.run = undefined;
     this.place = 0;
   }
 
@@ -127,8 +139,8 @@ export class Inputs {
   }
 
   nameOf(index: number): Bytes {
-    const { lead, cut } = this.groupOf(index);
-    return toBytes(lead + this.fileAt(index).path.slice(cut));
+    const { first, names, lead, cut } = this.groupOf(index);
+    return toBytes(names?.[index - first] ?? lead + this.fileAt(index).path.slice(cut));
   }
 
   /** Whether an operand names the file itself, and not a directory above it. */
@@ -150,7 +162,8 @@ export class Inputs {
     } finally {
       const cost = { ...files.documents.cost };
       for (const key of Object.keys(cost) as (keyof Cost)[]) cost[key] -= this.costBefore[key];
-      const words = args.map((arg) => (/^[\w./=:-]+$/.test(arg) ? arg : quote(arg)));
+      const words = args.slice(0, MAX_REPORTED_ARGUMENTS).map((arg) => (/^[\w./=:-]+$/.test(arg) ? arg : quote(arg)));
+      if (args.length > words.length) words.push("...");
       host.run.searched?.([name, ...words].join(" "), scanQuery(options).plan, cost);
     }
   }
@@ -161,8 +174,9 @@ export class Inputs {
     return content ?? "";
   }
 
-  private add(files: readonly FileEntry[], lead: string, cut: number, named: boolean): void {
-    if (files.length > 0) this.groups.push({ first: this.count, files, lead, cut, named });
+  private add(files: readonly FileEntry[], lead: string, cut: number): void {
+    this.run = undefined;
+    if (files.length > 0) this.groups.push({ first: this.count, files, lead, cut, named: false });
     this.count += files.length;
   }
 
