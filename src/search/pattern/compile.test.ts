@@ -91,6 +91,28 @@ describe("findLine", () => {
     }
   });
 
+  test("does not take a run of ASCII for a run of anything", () => {
+    const text = toBytes("aéb\nab\n");
+    for (const source of ["^[\\x00-\\x7F]*$", "a[[:ascii:]]*b"]) {
+      expect(matchingLines(compilePattern([source], { syntax: "rust" }), text), source).toEqual([2]);
+    }
+    expect(matchingLines(compilePattern(["^.*b"], { syntax: "basic" }), "\xffb\nab\n")).toEqual([2]);
+  });
+
+  test("finds pieces joined by .* in order on one line", () => {
+    const cases = new PatternCases();
+    const text = cases.text(6000, "ascii");
+    const pieces = ["a", "ab", "foo", "[0-9]", "[a-z][A-Z]", "[a-z]{5}", "^b", "c$", "(a|Ab)", ""];
+    for (let round = 0; round < 100 * ROUNDS; round++) {
+      const source = cases.many(4, () => cases.pick(pieces)).join(".*");
+      const regex = new RegExp(source);
+      const expected = linesOf(text).flatMap((line, index) => (regex.test(line) ? index + 1 : []));
+      expect(matchingLines(compilePattern([source], { syntax: "extended" }), text).join(), source).toBe(
+        expected.join(),
+      );
+    }
+  });
+
   test.each([
     ["[A-Z]{6}", "ABCDEF"],
     ["[a-z][A-Z][a-z]", "aBc"],

@@ -38,7 +38,14 @@ export function relax(tree: Node): Node {
   return rebuild(tree, (node) => node);
 }
 
-const asciiPart = memoize((set: CharSet) => (set.ascii === 0n ? NEVER : char(new CharSet(set.ascii))));
+/** Only `relaxForAscii` gives out this node: elsewhere, the same set would not take a whole line. */
+const ANY_IN_ASCII_LINE = char(CharSet.range(0, 127).minus(CharSet.of([NEWLINE])));
+
+const asciiPart = memoize(({ ascii }: CharSet) => {
+  const set = new CharSet(ascii);
+  if (set.asciiMembers.length === 127 && !set.has(NEWLINE)) return ANY_IN_ASCII_LINE;
+  return ascii === 0n ? NEVER : char(set);
+});
 
 /** The same for text that is all ASCII. */
 export function relaxForAscii(tree: Node): Node {
@@ -71,9 +78,7 @@ function trimEnd(node: Node, last: boolean): Node {
   return EMPTY;
 }
 
-/** It is `.*` in a tree restricted to ASCII. In other text, `.*` stops at an invalid byte. */
-function takesAnyAscii(node: Node | undefined): boolean {
-  if (node?.type !== "repeat" || node.max !== Infinity || node.body.type !== "char") return false;
-  const { set } = node.body;
-  return !set.hasWide && set.asciiMembers.length === 127 && !set.has(NEWLINE);
+/** It is `.*` or `.+` in a tree made for ASCII text. In other text, `.` stops at an invalid byte. */
+export function takesAnyAscii(node: Node | undefined): boolean {
+  return node?.type === "repeat" && node.max === Infinity && node.body === ANY_IN_ASCII_LINE;
 }

@@ -1,4 +1,6 @@
 import type { Bytes } from "../../../bytes.js";
+import type { Meter } from "../engine/meter.js";
+import { memoize } from "../lazy.js";
 
 const WINDOW_BYTES = 1 << 15;
 
@@ -7,7 +9,7 @@ export const windowBytes = Buffer.alloc(WINDOW_BYTES + 8);
 let loads = 0;
 
 /** The part of a text that is in `windowBytes`. A search comes back to one text after each matching line. */
-export class ByteWindow {
+class ByteWindow {
   start = 0;
   length = 0;
   private text: Bytes = "";
@@ -24,3 +26,6 @@ export class ByteWindow {
     this.text = text;
   }
 }
+
+/** The scanners of one pattern, known by its meter, share a window so that they can take turns on a text. */
+export const windowOf = memoize((_: Meter) => new ByteWindow());

@@ -1,21 +1,20 @@
 import { type Bytes, isAscii } from "../../../bytes.js";
-import { type ByteRun, toByteRuns } from "../byte-run.js";
 import { NEWLINE } from "../char-set.js";
-import { LINE_END, LINE_START } from "../edges.js";
+import { LINE_START } from "../edges.js";
 import { Dfa } from "../engine/dfa.js";
 import type { Meter } from "../engine/meter.js";
 import { type NativeTest, nativeTest } from "../engine/native.js";
 import { compileProgram } from "../engine/program.js";
 import { lazy } from "../lazy.js";
 import { type Matcher, mixesBytesAndCharacters } from "../matcher.js";
-import { MAX_RUN, type Need, needOf } from "../needs.js";
+import { needOf } from "../needs.js";
 import { relax, relaxForAscii, trimEnds } from "../rewrite.js";
 import type { Parsed } from "../syntax/parse.js";
-import { EMPTY, isIrregular, lengthRange, NEVER, type Node, someNode, startsWithEdge } from "../tree.js";
+import { EMPTY, isIrregular, lengthRange, someNode, startsWithEdge } from "../tree.js";
 import { charStart } from "../utf8.js";
-import { chooseScanner, scannerFor } from "./choose-scanner.js";
+import { chooseScanner } from "./choose-scanner.js";
+import { exactScanner } from "./exact-scanner.js";
 import type { Scanner } from "./scanners.js";
-import { MAX_GRAMS } from "./table-scanners.js";
 
 /** A pattern with no longer match is checked just around a scanner's find, not on the whole line. */
 const MAX_REACH = 32;
@@ -50,8 +49,7 @@ export class LineFinder {
     this.native = lazy(() => nativeTest(parsed.tree));
     this.dfa = lazy(() => new Dfa(compileProgram(tree, 0), { wordChars: parsed.wordChars, meter, anchored }));
 
-    const runs = tree === NEVER ? [] : this.dfaDecides && isPlain(tree) ? runsOf(needOf(tree, MAX_GRAMS)) : undefined;
-    const exact = runs && scannerFor(runs, meter);
+    const exact = this.dfaDecides ? exactScanner(tree, meter) : undefined;
     this.scannerDecides = exact !== undefined;
     this.scanner = exact ?? chooseScanner(needOf(this.dfaDecides ? tree : parsed.tree, 1), meter);
     const [shortest, longest] = exact ? [0, 0] : lengthRange(tree);
@@ -95,20 +93,4 @@ export class LineFinder {
     }
     return this.dfa().searchForward(text, start, end, true) >= 0 && this.matcher.backtracks(line);
   }
-}
-
-/** Runs can say all that the tree does: it has fixed counts, line anchors, and sets that are sets of bytes. */
-function isPlain(tree: Node): boolean {
-  const breaksRuns = (node: Node) => {
-    if (node.type === "edge") return node.edge !== LINE_START && node.edge !== LINE_END;
-    if (node.type === "char") return node.set.hasWide && (node.set.members?.length !== 1 || node.set.bytewise);
-    return node.type === "repeat" && node.min !== node.max && (node.min > 0 || node.max > 1);
-  };
-  return !someNode(tree, breaksRuns) && lengthRange(tree)[1] < MAX_RUN;
-}
-
-/** The alternatives of a need that is nothing but alternatives. */
-function runsOf(need: Need): ByteRun[] | undefined {
-  const parts = need.kind === "or" ? need.parts : [need];
-  return parts.every((part) => part.kind === "run") ? parts.flatMap(({ run }) => toByteRuns(run)) : undefined;
 }

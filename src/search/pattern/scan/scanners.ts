@@ -87,3 +87,37 @@ export class LineEdgeScanner implements Scanner {
     return -1;
   }
 }
+
+/** A scanner for one run, and that run's length. */
+export interface Link {
+  readonly scanner: Scanner;
+  readonly length: number;
+}
+
+/** Finds runs in order on one line. Each skips the lines that lack it, so the rarest sets the pace. */
+export class ChainScanner implements Scanner {
+  constructor(
+    private readonly links: readonly Link[],
+    private readonly meter: Meter,
+  ) {}
+
+  next(text: Bytes, from: number): number {
+    const { links } = this;
+    let first = -1;
+    let lineEnd = 0;
+    for (let at = from, index = 0; index < links.length; ) {
+      const { scanner, length } = links[index] as Link;
+      const found = scanner.next(text, at);
+      if (found < 0) return -1;
+      this.meter.spend(8 + ((found - at) >> 2));
+      if (index === 0) {
+        first = found;
+        lineEnd = text.indexOf("\n", found);
+      }
+      const isOnLine = lineEnd < 0 || found < lineEnd;
+      at = isOnLine ? found + length : text.lastIndexOf("\n", found) + 1;
+      index = isOnLine ? index + 1 : 0;
+    }
+    return first;
+  }
+}

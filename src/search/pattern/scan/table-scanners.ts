@@ -1,7 +1,7 @@
 import type { Bytes } from "../../../bytes.js";
 import { type ByteRun, type ByteSet, occursAt } from "../byte-run.js";
 import type { Meter } from "../engine/meter.js";
-import { ByteWindow, windowBytes } from "./byte-window.js";
+import { windowBytes, windowOf } from "./byte-window.js";
 import type { Scanner } from "./scanners.js";
 
 const bytes: Uint8Array = windowBytes;
@@ -22,7 +22,6 @@ export function shiftOrWidth(runCount: number): number {
 export class ShiftOrScanner implements Scanner {
   private readonly table = new Int32Array(256);
   private readonly spots: Spot[] = [];
-  private readonly window = new ByteWindow();
   private readonly matchBits: number = 0;
   private readonly firstBits: number = 0;
 
@@ -52,9 +51,9 @@ export class ShiftOrScanner implements Scanner {
   }
 
   next(text: Bytes, from: number): number {
-    const { window, table, matchBits } = this;
+    const { table, matchBits, firstBits } = this;
+    const window = windowOf(this.meter);
     // Bits that a shift carries from one piece into the next must not count against it.
-    const { firstBits } = this;
     const carried = ~(firstBits | (firstBits << 1) | (firstBits << 2) | (firstBits << 3));
     let state = -1;
     for (let at = from; at < text.length; ) {
@@ -108,7 +107,6 @@ export const MAX_GRAMS = 32;
 export class GramScanner implements Scanner {
   private readonly tables = new Int32Array(GRAM_BYTES * 256);
   private readonly grams: Spot[] = [];
-  private readonly window = new ByteWindow();
 
   /** `offsets` says where each run's first gram starts. A gram may hang over the end of its run. */
   constructor(
@@ -136,7 +134,8 @@ export class GramScanner implements Scanner {
   }
 
   next(text: Bytes, from: number): number {
-    const { window, stride, tables } = this;
+    const { stride, tables } = this;
+    const window = windowOf(this.meter);
     for (let at = from + stride - 1; at < text.length; ) {
       window.cover(text, at, GRAM_BYTES);
       const { start, length } = window;
@@ -173,8 +172,6 @@ function nextGram(tables: Int32Array, from: number, limit: number, stride: numbe
 
 /** Reads each place where the run could be from its end, and jumps past any byte that is in none of its sets. */
 export class SkipScanner implements Scanner {
-  private readonly window = new ByteWindow();
-
   constructor(
     private readonly run: ByteRun,
     private readonly union: ByteSet,
@@ -182,7 +179,8 @@ export class SkipScanner implements Scanner {
   ) {}
 
   next(text: Bytes, from: number): number {
-    const { window, run } = this;
+    const { run } = this;
+    const window = windowOf(this.meter);
     const { flags } = this.union;
     const size = run.sets.length;
     for (let at = from; at + size <= text.length; ) {
