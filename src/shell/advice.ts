@@ -19,7 +19,7 @@ const ALTERNATIVES: Record<string, string> = {
   "df ncdu dust": "use du -sh PATH",
   "cloc tokei scc": "use find . -type f -name 'GLOB' | xargs wc -l",
   "bc dc": "use $((EXPRESSION)) or awk 'BEGIN { print EXPRESSION }'",
-  "xxd hexdump hd": "use od -c or od -A x -t x1z",
+  hd: "use xxd or od -c",
   parallel: "use xargs",
   "sqlite3 psql mysql": "there is no database client: use jq for JSON and awk for tables",
   "sudo su chown chgrp": "permissions cannot change: the documents are read-only, and /tmp is writable",
@@ -42,7 +42,7 @@ export function notFound(name: string): string {
 }
 
 export function isNotFound(name: string, stderr: string): boolean {
-  return stderr.startsWith(`bash: ${name}: command not `);
+  return stderr.startsWith(`bash: ${name}: ${name.includes("/") ? "No such file" : "command not "}`);
 }
 
 export function withAdvice(stderr: string): string {

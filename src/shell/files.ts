@@ -31,6 +31,7 @@ export interface Mounted {
 /** What our commands see of the filesystem. Documents come from the tree and the index, the rest from the shell's. */
 export class Files {
   private readonly directoryTimes = new Map<Entry, number>();
+  private expected: { readonly paths: readonly string[]; readonly entries: readonly Entry[]; next: number } | undefined;
 
   constructor(
     private readonly mounted: Mounted,
@@ -65,8 +66,19 @@ export class Files {
     return entry.path === "/" ? this.mount : this.mount + entry.path;
   }
 
+  /** Says that these paths, which name these entries, are about to be looked up in this order. */
+  expect(paths: readonly string[], entries: readonly Entry[]): void {
+    this.expected = { paths, entries, next: 0 };
+  }
+
   /** Looks up a path as the user typed it. */
   lookup(path: string): Soon<Entry | Problem> {
+    const { expected } = this;
+    if (expected && path === expected.paths[expected.next]) {
+      const known = expected.entries[expected.next++];
+      // A scratch file may have changed since.
+      if (isDocument(known)) return known;
+    }
     if (path === "") return PROBLEMS.ENOENT;
     const absolute = this.resolve(path);
     const entry = this.documentAt(absolute);

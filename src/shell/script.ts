@@ -20,7 +20,7 @@ import { quote } from "./syntax.js";
 const STOCK_COMMANDS = new Set(getCommandNames().filter((name) => name !== "sqlite3") as CommandName[]);
 
 /** These can define commands that the syntax tree does not show. */
-const DEFINES_UNSEEN = /(?:^|[;&|({\n])\s*(?:alias|eval|source|\.) /;
+const DEFINES_UNSEEN = /(?:^|[;&|({\n])[ \t]*(?:alias|eval|source|\.) /;
 
 /** A byte of script, which may be a pattern to compile, takes as long as this many bytes of content. */
 const SOURCE_WEIGHT = 1000;
@@ -179,16 +179,14 @@ export class Script {
       },
     });
     const mayStopEarly = !/pipefail|PIPESTATUS/.test(this.source) && !hasOption(this.state, "pipefail");
+    const definesUnseen = DEFINES_UNSEEN.test(this.source);
     let isOutermost = true;
     bash.registerTransformPlugin({
       name: "grepfs",
       transform: ({ ast }) => {
         const own = [...ast.statements];
         if (isOutermost) carrier.surround(ast, this.source);
-        routeToHelp(
-          ast,
-          (name) => commands.has(name) || isShadowed(this.state, name) || DEFINES_UNSEEN.test(this.source),
-        );
+        routeToHelp(ast, (name) => commands.has(name) || isShadowed(this.state, name) || definesUnseen);
         passHints(ast, (name) => commands.has(name), mayStopEarly);
         if (!this.source.includes("failglob")) globs.takeOver(ast);
         containFailedWrites(ast);

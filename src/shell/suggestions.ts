@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { MAX_PATH_BYTES } from "../limits.js";
 import type { Entry } from "../tree/entry.js";
 import { baseName, isWithin, parentPath } from "../tree/paths.js";
 import type { View } from "../tree/view.js";
@@ -17,7 +18,7 @@ const indexes = new WeakMap<View, WeakRef<Map<string, Entry[]>>>();
 /** A line for stderr that names visible paths close to a missing one, or else nothing. */
 export function hintFor(call: { readonly files: Files }, typed: string, problem: Problem): string {
   const count = searches.get(call) ?? 0;
-  if (problem !== PROBLEMS.ENOENT || typed === "" || count === MAX_SEARCHES) return "";
+  if (problem !== PROBLEMS.ENOENT || typed === "" || typed.length > MAX_PATH_BYTES || count === MAX_SEARCHES) return "";
   searches.set(call, count + 1);
   const { files } = call;
   const paths = closestPaths(files, files.resolve(typed));

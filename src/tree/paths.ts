@@ -40,7 +40,9 @@ export function parentPath(path: string): string {
 const NEEDS_NORMALISING = /(?:^|\/)\.\.?(?:\/|$)|\/\/|.\/$|^$/s;
 
 /** Makes `path` absolute and normal. `base` already is. */
-export function resolvePath(base: string, path: string): string {
+export function resolvePath(base: string, typed: string): string {
+  // The form in which find and grep print paths.
+  const path = typed.startsWith("./") && typed[2] !== "/" ? typed.slice(2) : typed;
   if (NEEDS_NORMALISING.test(path)) return posix.resolve(base, path);
   return path.startsWith("/") ? path : joinPath(base, path);
 }

@@ -16,7 +16,7 @@ const IGNORES_CONTENT = new Set(
 export function readsContent([name, ...args]: readonly string[]): boolean {
   if (name !== "sh" && name !== "bash") return !IGNORES_CONTENT.has(name);
   if (args[0] !== "-c" || !args[1] || args[1].includes("<")) return true;
-  const commandNames = args[1].matchAll(/(?:^|[;&|(`\n])\s*([^\s;&|()`]+)/g);
+  const commandNames = args[1].matchAll(/(?:^|[;&|(`\n])[ \t]*([^\s;&|()`]+)/g);
   return [...commandNames].some(([, inner]) => !IGNORES_CONTENT.has(inner));
 }
 

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../bytes.js";
+import { invalid } from "../../arguments.js";
 
 /*
  * What the formats of `find -printf` and `stat` share.
@@ -11,12 +12,12 @@ export interface Layout {
   readonly precision: number | undefined;
 }
 
-/** Wider than any output may be, and narrow enough for `padStart`. */
-const MAX_WIDTH = 1 << 28;
+const MAX_WIDTH = 1 << 16;
 
 export function layoutOf(flags: string, width: string, precision: string | undefined): Layout {
-  const bounded = (digits: string) => Math.min(Number(digits), MAX_WIDTH);
-  return { flags, width: bounded(width), precision: precision === undefined ? undefined : bounded(precision) };
+  if (Math.max(Number(width), Number(precision ?? 0)) > MAX_WIDTH)
+    throw invalid(`a field can be at most ${MAX_WIDTH} wide`);
+  return { flags, width: Number(width), precision: precision === undefined ? undefined : Number(precision) };
 }
 
 export function layOutText(text: Bytes, { flags, width, precision }: Layout): Bytes {

@@ -75,7 +75,12 @@ export const du: Command = async (call) => {
   );
   for (const [place, root] of roots.entries()) {
     if (typeof root === "string") call.warnOfPath(paths[place], root, `cannot access ${quoteName(paths[place])}`);
-    else await counter.count(root, paths[place].replace(/\/\/+$/, "/"), paths.length > 1 && !given.has("countAgain"));
+    else
+      await counter.count(
+        root,
+        paths[place].replace(/(?<!\/)\/\/+$/, "/"),
+        paths.length > 1 && !given.has("countAgain"),
+      );
   }
   if (given.has("total")) counter.print(counter.total, "total");
   return roots.some((root) => typeof root === "string") ? 1 : 0;

@@ -6,7 +6,7 @@ const WEEKDAYS = "Sunday Monday Tuesday Wednesday Thursday Friday Saturday".spli
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 
 const COMPOSITES: Record<string, string> = {
-  c: "%a %b %e %T %Y",
+  c: "%a %b %e %H:%M:%S %Y",
   D: "%m/%d/%y",
   F: "%Y-%m-%d",
   r: "%I:%M:%S %p",

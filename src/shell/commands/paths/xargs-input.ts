@@ -1,8 +1,9 @@
 import { type Bytes, isAscii, toText } from "../../../bytes.js";
 
 export interface Items {
-  /** The items of each input line. With a delimiter, each item is a line. */
-  readonly lines: string[][];
+  readonly items: string[];
+  /** How many items have been read at the end of each line. Without it, each item is a line. */
+  readonly lineEnds?: number[];
   /** Why reading stopped early. The items before it still run. */
   readonly problem?: string;
 }
@@ -12,9 +13,14 @@ function decode(input: Bytes): string {
 }
 
 export function splitAtDelimiter(input: Bytes, delimiter: Bytes): Items {
-  const items = input.split(delimiter);
+  const items = isAscii(input) ? input.split(delimiter) : input.split(delimiter).map(decode);
   if (items.at(-1) === "") items.pop();
-  return { lines: items.map((item) => [decode(item)]) };
+  return { items };
+}
+
+/** Whether the input has nothing but newlines for `splitWords` to interpret. */
+export function isPlainList(input: Bytes): boolean {
+  return ![" ", "\t", "'", '"', "\\"].some((special) => input.includes(special));
 }
 
 /** A quoted string, an escaped character, a newline, blanks, plain text, or a quote that is never closed. */
@@ -22,8 +28,8 @@ const TOKEN = /"([^"\n]*)"|'([^'\n]*)'|\\(.?)|(\n)|([ \t]+)|([^"'\\\n \t]+)|(["'
 
 /** Splits as xargs does by default. Under `wholeLines`, as for -I, only a newline ends an item. */
 export function splitWords(input: Bytes, wholeLines: boolean, endMark: string | undefined): Items {
-  const lines: string[][] = [];
-  let line: string[] = [];
+  const items: string[] = [];
+  const lineEnds: number[] = [];
   let item: string | undefined;
   let afterBlank = false;
   let problem: string | undefined;
@@ -35,16 +41,13 @@ export function splitWords(input: Bytes, wholeLines: boolean, endMark: string | 
     }
     if (newline || (blanks && (!wholeLines || item === undefined))) {
       if (item !== undefined && item === endMark) break;
-      if (item !== undefined) line.push(item);
+      if (item !== undefined) items.push(item);
       item = undefined;
     } else item = (item ?? "") + (plain ?? double ?? single ?? escaped ?? blanks);
     // A blank at the end of a line joins the next line to it.
-    if (newline && line.length > 0 && (wholeLines || !afterBlank)) {
-      lines.push(line);
-      line = [];
-    }
+    if (newline && items.length > (lineEnds.at(-1) ?? 0) && (wholeLines || !afterBlank)) lineEnds.push(items.length);
     if (!newline) afterBlank = blanks !== undefined;
   }
-  if (line.length > 0) lines.push(line);
-  return { lines, problem };
+  if (items.length > (lineEnds.at(-1) ?? 0)) lineEnds.push(items.length);
+  return { items, lineEnds, problem };
 }

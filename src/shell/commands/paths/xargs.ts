@@ -6,8 +6,9 @@ import type { Command, Invocation } from "../../invocation.js";
 import { quoteNameIfNeeded } from "../../quote-name.js";
 import { readsContent, runChild } from "./child.js";
 import { unescapeByte } from "./directives.js";
+import { takeListing } from "./listing.js";
 import { isWorthPrefetching, Lookahead } from "./lookahead.js";
-import { type Items, splitAtDelimiter, splitWords } from "./xargs-input.js";
+import { type Items, isPlainList, splitAtDelimiter, splitWords } from "./xargs-input.js";
 
 const HELP = `Usage: xargs [OPTION]... [COMMAND [ARG]...]
 Run COMMAND (default echo) with more arguments read from stdin.
@@ -57,9 +58,10 @@ export const xargs: Command = async (call) => {
   const template = given.operands.length > 0 ? given.operands : ["echo"];
   const path = given.value("file") ?? "-";
   const input = path === "-" ? call.plumbing.stdin() : await readItemFile(call, path);
-  const { lines, problem } = split(input ?? "", given, grouping);
+  const read = split(call, input ?? "", given, grouping);
+  const { problem } = read;
   const maxBytes = given.has("characters") ? parseCount(given.value("characters") as string, "-s", 1) : Infinity;
-  const groups = group(lines, grouping, maxBytes - bytesOf(template));
+  const groups = group(read, grouping, maxBytes - bytesOf(template));
   if (groups.length === 0 && !problem && grouping?.by !== "replace" && !given.has("notIfEmpty")) groups.push([]);
 
   const wordsFor = (items: string[]) =>
@@ -127,12 +129,18 @@ async function readItemFile(call: Invocation, path: string): Promise<Bytes> {
   throw invalid(`Cannot open input file ‘${path}’: ${typeof found === "string" ? found : PROBLEMS.EISDIR}`);
 }
 
-function split(input: Bytes, given: Given, grouping: Grouping | undefined): Items {
+function split(call: Invocation, input: Bytes, given: Given, grouping: Grouping | undefined): Items {
   const delimited = given.lastOf("null", "delimiter");
-  if (delimited)
-    return splitAtDelimiter(input, delimited === "null" ? "\0" : parseDelimiter(given.value("delimiter") as string));
+  const delimiter = delimited && (delimited === "null" ? "\0" : parseDelimiter(given.value("delimiter") as string));
   const endMark = given.value(given.lastOf("end", "optionalEnd") ?? "end") || undefined;
-  return splitWords(input, grouping?.by === "replace", endMark);
+  const isPlain = !delimiter && !endMark && isPlainList(input);
+  const listing = (delimiter || isPlain) && takeListing(call, input, delimiter ?? "\n");
+  if (listing) {
+    call.files.expect(listing.paths, listing.entries);
+    return { items: listing.paths };
+  }
+  if (isPlain) return { items: splitAtDelimiter(input, "\n").items.filter(Boolean) };
+  return delimiter ? splitAtDelimiter(input, delimiter) : splitWords(input, grouping?.by === "replace", endMark);
 }
 
 function parseDelimiter(text: string): Bytes {
@@ -144,23 +152,23 @@ function parseDelimiter(text: string): Bytes {
 }
 
 /** The items of each command. There is no system limit on a command's length, so by default one command takes all. */
-function group(lines: string[][], grouping: Grouping | undefined, room: number): string[][] {
-  if (grouping?.by === "replace") return lines;
-  const units = grouping?.by === "lines" ? lines : lines.flatMap((line) => line.map((item) => [item]));
-  const groups: string[][] = [];
-  let count = Infinity;
-  let bytes = 0;
-  for (const unit of units) {
-    const size = room < Infinity ? bytesOf(unit) : 0;
-    if (groups.length === 0 || count === grouping?.most || bytes + size > room) {
-      groups.push([]);
-      count = bytes = 0;
+function group({ items, lineEnds }: Items, grouping: Grouping | undefined, room: number): string[][] {
+  if (!grouping && room === Infinity) return items.length > 0 ? [items] : [];
+  const most = grouping?.by === "replace" ? 1 : grouping?.most;
+  const unitEnds = (grouping?.by === "lines" && lineEnds) || items.map((_, place) => place + 1);
+  const starts: number[] = [];
+  let [start, units, bytes] = [0, 0, 0];
+  for (const end of unitEnds) {
+    const size = room < Infinity ? bytesOf(items.slice(start, end)) : 0;
+    if (start === 0 || units === most || bytes + size > room) {
+      starts.push(start);
+      units = bytes = 0;
     }
-    for (const item of unit) groups[groups.length - 1].push(item);
-    count++;
+    units++;
     bytes += size;
+    start = end;
   }
-  return groups;
+  return starts.map((first, place) => items.slice(first, starts[place + 1]));
 }
 
 function bytesOf(words: readonly string[]): number {
@@ -168,7 +176,8 @@ function bytesOf(words: readonly string[]): number {
 }
 
 /** An item names a file by itself, as in `sh -c 'cat {}'`, or as part of an argument, as in `cat docs/{}`. */
-function filesNamed({ files }: Invocation, items: string[], argv: string[]): FileEntry[] {
+function filesNamed({ files, deadline }: Invocation, items: string[], argv: string[]): FileEntry[] {
+  deadline.check();
   return [...items, ...argv.slice(1)].flatMap((word) => {
     const entry = files.documentAt(files.resolve(word));
     return entry?.kind === "file" && isWorthPrefetching(entry) ? entry : [];

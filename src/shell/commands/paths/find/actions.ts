@@ -3,20 +3,35 @@ import { invalid } from "../../../arguments.js";
 import { PROBLEMS, problemOf } from "../../../fs/errno.js";
 import { writeFile } from "../../../outputs.js";
 import { readsContent, runChild } from "../child.js";
+import { type Listing, printListing } from "../listing.js";
 import { andThen, isWritable } from "../metadata.js";
 import type { Primary, PrimaryParser, Search, Visit, Words } from "./expression.js";
 import { compileFormat, type Format, LAST_PART, listingFormat } from "./printf.js";
 
 type Write = (bytes: Bytes) => void;
 
-export function print({ call }: Search, end: string): Primary {
-  return {
-    isAction: true,
-    test: ({ path }) => {
-      call.write(toBytes(path) + end);
-      return true;
-    },
+/** Bounds what is held back before the output limit sees it. */
+const MAX_HELD_PATHS = 1 << 20;
+
+/** As the only action, it has no other output to keep in step with, and prints many paths at once. */
+export function print(search: Search, end: string): Primary {
+  let held: Listing = { paths: [], entries: [] };
+  const flush = () => {
+    printListing(search.call, held, end, search.isRepeatable);
+    held = { paths: [], entries: [] };
   };
+  search.flush = flush;
+  const test = ({ path, entry }: Visit) => {
+    if (search.actions > 1) search.call.write(toBytes(path) + end);
+    else {
+      held.paths.push(path);
+      if (held.entries.push(entry) < MAX_HELD_PATHS) return true;
+      search.isRepeatable = false;
+      flush();
+    }
+    return true;
+  };
+  return { isAction: true, test };
 }
 
 function printFormat({ render, usesSize }: Format, write: Write): Primary {
@@ -116,13 +131,18 @@ function executeInBatches(
   if (template.at(-1) !== "{}") {
     throw invalid(`In ‘${name} ... {} +’ the ‘{}’ must appear by itself, but you specified ‘${template.at(-1)}’`);
   }
-  const commands = new Map<string | undefined, string[]>();
+  const commands = new Map<string | undefined, Listing>();
   search.finishers.push(async () => {
-    for (const [cwd, argv] of commands) if (!(await run(argv, cwd))) search.failed = true;
+    for (const [cwd, { paths, entries }] of commands) {
+      if (cwd === undefined) search.call.files.expect(paths, entries);
+      if (!(await run(fixed.concat(paths), cwd))) search.failed = true;
+    }
   });
   const test = (visit: Visit) => {
     const { cwd, path } = targetOf(visit);
-    if (!commands.get(cwd)?.push(path)) commands.set(cwd, [...fixed, path]);
+    const listing = commands.get(cwd) ?? { paths: [], entries: [] };
+    if (listing.paths.push(path) === 1) commands.set(cwd, listing);
+    listing.entries.push(visit.entry);
     return true;
   };
   return { isAction: true, test };

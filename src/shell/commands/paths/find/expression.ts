@@ -39,7 +39,13 @@ export class Search {
   /** What -mtime and its kin count back from. */
   now = Date.now();
   countsFromMidnight = false;
+  actions = 0;
+  visits = 0;
+  /** The outcome depends on the view alone: not on the clock, and not on scratch files. */
+  isRepeatable = true;
   failed = false;
+  /** Prints what -print is holding back. */
+  flush: (() => void) | undefined;
   /** Run after the walk, such as the commands of `-exec … +`. */
   readonly finishers: (() => Promise<void>)[] = [];
 

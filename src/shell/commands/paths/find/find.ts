@@ -1,7 +1,8 @@
 import type { Entry, FileEntry } from "../../../../tree/entry.js";
-import type { Soon } from "../../../files.js";
+import { isDocument, type Soon } from "../../../files.js";
 import type { Command } from "../../../invocation.js";
 import { type Verdict, walk } from "../../../walk.js";
+import { printKeptListing } from "../listing.js";
 import { isWorthPrefetching, Lookahead } from "../lookahead.js";
 import { andThen, isUnmeasured, measure } from "../metadata.js";
 import { compileExpression, type Expression, type Primary, Search, type Test, type Visit } from "./expression.js";
@@ -22,6 +23,7 @@ const LEADING_OPTION = /^-(?:[HLP]|O\d+|-)$/;
 const VISITS_PER_PAUSE = 256;
 
 export const find: Command = async (call) => {
+  if (printKeptListing(call)) return 0;
   const words = [...call.args];
   while (LEADING_OPTION.test(words[0])) words.shift();
   const split = words.findIndex(startsExpression);
@@ -32,25 +34,32 @@ export const find: Command = async (call) => {
   }
   const search = new Search(call);
   const expression = await new ExpressionParser(words, search).parse();
+  const hasWarned = call.stderr !== "" || call.stdout !== "";
   for (const path of paths.length > 0 ? paths : ["."]) {
     const root = await call.files.lookup(path);
+    if (hasWarned || typeof root === "string" || !isDocument(root) || path.includes("..")) search.isRepeatable = false;
     if (typeof root === "string") {
+      search.flush?.();
       call.warnOfPath(path, root, `‘${path}’`);
       search.failed = true;
     } else if (!(await traverse(search, root, path, withFetching(expression, search, root, path)))) break;
   }
+  search.flush?.();
   for (const finish of search.finishers) await finish();
   return search.failed ? 1 : 0;
 };
 
 /** Resolves to false after -quit. */
-function traverse({ call, minDepth, maxDepth, contentsFirst }: Search, root: Entry, start: string, test: Test) {
-  let visits = 0;
+function traverse(search: Search, root: Entry, start: string, test: Test): Promise<boolean> {
+  const { call, minDepth, maxDepth, contentsFirst } = search;
+
   const evaluate = (entry: Entry, path: string, depth: number): Soon<Verdict> => {
     const visit: Visit = { entry, path, depth, start, verdict: depth < maxDepth ? undefined : "skip" };
     const result = depth < minDepth || test(visit);
     if (typeof result !== "boolean") return result.then(() => visit.verdict);
-    return ++visits % VISITS_PER_PAUSE === 0 ? andThen(call.deadline.pause(), () => visit.verdict) : visit.verdict;
+    return ++search.visits % VISITS_PER_PAUSE === 0
+      ? andThen(call.deadline.pause(), () => visit.verdict)
+      : visit.verdict;
   };
   if (!contentsFirst) return walk(call.files, root, start, { enter: evaluate });
   return walk(call.files, root, start, {

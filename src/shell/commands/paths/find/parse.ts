@@ -18,7 +18,7 @@ export function startsExpression(word: string): boolean {
 export class ExpressionParser {
   private at = 0;
   private nesting = 0;
-  private hasAction = false;
+
   private readonly names: string[] = [];
 
   constructor(
@@ -27,15 +27,16 @@ export class ExpressionParser {
   ) {}
 
   async parse(): Promise<Expression> {
-    if (this.words.length === 0) return print(this.search, "\n");
-    const expression = await this.parseList();
+    const expression = this.words.length > 0 ? await this.parseList() : { test: () => true };
     if (this.at < this.words.length) throw invalid("you have too many ')'");
     if (this.names.includes("-delete") && this.names.includes("-prune") && !this.names.includes("-depth")) {
       throw invalid(
         "The -delete action automatically turns on -depth, but -prune does nothing when -depth is in effect.  If you want to carry on anyway, just explicitly use the -depth option.",
       );
     }
-    return this.hasAction ? expression : { operator: "and", operands: [expression, print(this.search, "\n")] };
+    if (this.search.actions > 0) return expression;
+    this.search.actions++;
+    return { operator: "and", operands: [expression, print(this.search, "\n")] };
   }
 
   private parseList(): Promise<Expression> {
@@ -97,7 +98,7 @@ export class ExpressionParser {
       return this.words[this.at++];
     };
     const primary = await parse({ name, take }, this.search);
-    this.hasAction ||= primary.isAction === true;
+    if (primary.isAction) this.search.actions++;
     return primary;
   }
 

@@ -36,7 +36,7 @@ const EMACS_TO_BASIC: Record<string, string> = {
 
 /** Emacs syntax is basic syntax with bare `+` and `?`, and with neither intervals nor named classes. */
 function emacsToBasic(source: string): string {
-  return source.replace(/\[\^?\]?[^\]]*\]|\\.|[+?]/gs, (token) =>
+  return source.replace(/\[\^?\]?[^\]]*\]?|\\.|[+?]/gs, (token) =>
     token.startsWith("[")
       ? `[${token.slice(1).replace(/\[(?=[:=.])/g, "[.[.]")}`.replace(/^\[:/, "[[.:.]")
       : (EMACS_TO_BASIC[token] ?? token),

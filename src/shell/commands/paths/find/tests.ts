@@ -29,9 +29,10 @@ function numberTest(numberOf: (entry: Entry, search: Search) => Soon<number>): P
 }
 
 /** The entry that a primary's argument names. */
-export async function takeEntry({ take }: Words, { call }: Search): Promise<Entry> {
+export async function takeEntry({ take }: Words, search: Search): Promise<Entry> {
+  search.isRepeatable = false;
   const path = take();
-  const found = await call.files.lookup(path);
+  const found = await search.call.files.lookup(path);
   if (typeof found === "string") throw invalid(`‘${path}’: ${found}`);
   return found;
 }

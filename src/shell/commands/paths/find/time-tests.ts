@@ -10,14 +10,15 @@ import { takeEntry } from "./tests.js";
 
 const MINUTE_MS = 60_000;
 
-function timeTest({ call }: Search, holds: (time: number) => boolean): Primary {
-  return { test: ({ entry }) => holds(call.files.mtime(entry)) };
+function timeTest(search: Search, holds: (time: number) => boolean): Primary {
+  search.isRepeatable = false;
+  return { test: ({ entry }) => holds(search.call.files.mtime(entry)) };
 }
 
 /** An age in days is rounded down, and one in minutes up. */
 const byAge: PrimaryParser = ({ name, take }, search) => {
   const text = take();
-  const [, sign, number] = /^([+-]?)(\d+\.?\d*|\.\d+)$/.exec(text) ?? [];
+  const [, sign, number] = /^([+-]?)(\d+(?:\.\d*)?|\.\d+)$/.exec(text) ?? [];
   if (!number) throw invalid(`invalid argument \`${text}' to \`${name}'`);
   const unit = name.endsWith("min") ? MINUTE_MS : DAY_MS;
   const now = search.countsFromMidnight ? (Math.floor(search.now / DAY_MS) + 1) * DAY_MS : search.now;

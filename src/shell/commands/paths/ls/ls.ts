@@ -144,13 +144,13 @@ async function listDirectories(call: Invocation, directories: Item[], given: LsO
     const heading = recursive || given.operands.length > 1 ? `${separator}${style.heading(next.name)}:\n` : "";
     call.write(toBytes(heading + (await style.print(sorted))));
     separator = "\n";
+    await call.deadline.pause();
     if (!recursive) continue;
     const parent = next.name.replace(/(?<=[^/])\/+$/, "");
     for (const { name, entry } of sorted.reverse()) {
       if (entry.kind === "directory" && name !== "." && name !== "..")
         pending.push({ name: joinPath(parent, name), entry });
     }
-    await call.deadline.pause();
   }
 }
 

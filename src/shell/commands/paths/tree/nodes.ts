@@ -4,7 +4,7 @@ import { invalid } from "../../../arguments.js";
 import { compileGlob } from "../../../glob.js";
 import type { Invocation } from "../../../invocation.js";
 import { walk } from "../../../walk.js";
-import { byVersion } from "../../text/sort-orders.js";
+
 import { measure, sizeOf } from "../metadata.js";
 import type { TreeOptions } from "./options.js";
 
@@ -123,7 +123,9 @@ async function gitignoreOf({ files }: Invocation, root: Entry): Promise<(entry: 
 function sorterOf({ files }: Invocation, given: TreeOptions): (nodes: Node[]) => Node[] {
   const byTime = (a: Node, b: Node) =>
     Math.floor(files.mtime(a.entry) / 1000) - Math.floor(files.mtime(b.entry) / 1000);
-  const versionOf = ({ entry }: Node) => byVersion(toBytes(entry.name));
+  // As strverscmp, unlike ls -v: by bytes, except that a longer number is a larger one.
+  const versionOf = ({ entry }: Node) =>
+    toBytes(entry.name).replace(/(?<!\d)[1-9]\d*/g, (digits) => `1${String.fromCharCode(digits.length)}${digits}`);
   const orders = new Map<string, ((a: Node, b: Node) => number) | undefined>([
     ["name", undefined],
     ["version", (a, b) => Number(versionOf(a) > versionOf(b)) - Number(versionOf(a) < versionOf(b))],
