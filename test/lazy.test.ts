@@ -44,6 +44,7 @@ test("a pointer is listed at once, fetched on first read, and then cached", asyn
   const workspace = await workspaceWith([remote("api.json"), remote("sized.json", { size: 12 }), ["a.md", "text\n"]]);
   const listing = await run(workspace, "ls; echo *.json; ls -l sized.json | awk '{print $5}'; grep text a.md");
   expect(listing.stdout).toBe("a.md\napi.json\nsized.json\napi.json sized.json\n12\ntext\n");
+  await run(workspace, "tree; find . -type f -name '*.json'; ls -R; rg --files; for f in /*; do echo $f; done");
   expect(requests).toEqual([]);
   const results = await Promise.all([1, 2, 3].map(() => run(workspace, "cat a.md api.json; wc -c < api.json")));
   for (const { stdout } of results) expect(stdout).toBe('text\n{"a":1}\n8\n');

@@ -12,6 +12,7 @@ import { READ_ONLY_TOKEN, TOKEN } from "./support/upstash-front.js";
 import { open, run } from "./support/workspaces.js";
 
 const DOCUMENTS = [...pages(20), ["a.md", "a needle é\n"]];
+const WRITER_COMMANDS = "+hget +hkeys +mget +mset +unlink +eval +hset +hdel".split(" ");
 let workspaces = 0;
 
 async function expectToServe(store, name) {
@@ -82,7 +83,7 @@ describeStores([REDIS], (server) => {
 
   test("a reader needs only read commands, and a writer does not need INFO", async () => {
     server.cli("ACL", "SETUSER", "reader", "on", ">p@ss/word", "%R~grepfs:*", "+hget", "+hkeys", "+mget");
-    server.cli("ACL", "SETUSER", "writer", "on", ">secret", "~grepfs:*", "+@all", "-@dangerous");
+    server.cli("ACL", "SETUSER", "writer", "on", ">secret", "~grepfs:*", ...WRITER_COMMANDS);
     const name = await expectToWork(server.url.replace("//", "//writer:secret@"));
     await expectReadOnly(server.url.replace("//", "//reader:p@ss%2Fword@"), name, /NOPERM/);
   });
@@ -113,6 +114,12 @@ describeStores([CLUSTER], (server) => {
 
   test("one node that answers is enough to find the rest", async () => {
     await expectToWork(`redis+cluster://127.0.0.1:${server.nodes[2].port}`);
+  });
+
+  test("a login reaches every node", async () => {
+    for (const node of server.nodes)
+      node.cli("ACL", "SETUSER", "writer", "on", ">secret", "~grepfs:*", "+cluster|slots", ...WRITER_COMMANDS);
+    await expectToWork(server.url.replace("//", "//writer:secret@"));
   });
 
   test("a cluster client works, and stays open", async () => {

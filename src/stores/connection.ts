@@ -33,9 +33,13 @@ export class Connection<Client> {
     return this;
   }
 
-  /** Awaits the requests that `start` makes. Each answer renews the time limit, so a long transfer is not cut short. */
-  async run<Reply>(start: (client: Client) => Promise<Reply>[]): Promise<Reply[]> {
+  /**
+   * Awaits the requests that `start` makes. Each answer renews the time limit, so a long transfer is not cut short.
+   * `patience` multiplies the limit, for a request that waits on purpose.
+   */
+  async run<Reply>(start: (client: Client) => Promise<Reply>[], patience = 1): Promise<Reply[]> {
     if (this.isClosed) throw closed();
+    const timeoutMs = patience * this.server.timeoutMs;
     const { life, client } = this.currentLink();
     const { promise: lost, reject } = rejectable();
     const onAbort = () => reject(life.signal.reason);
@@ -43,8 +47,8 @@ export class Connection<Client> {
     let verdict: NodeJS.Immediate | undefined;
     // Answers that arrived while this process was busy are read before the server is blamed.
     const timer = setTimeout(() => {
-      verdict = setImmediate(() => life.abort(new Error(`no answer within ${this.server.timeoutMs / 1000} s`)));
-    }, this.server.timeoutMs);
+      verdict = setImmediate(() => life.abort(new Error(`no answer within ${timeoutMs / 1000} s`)));
+    }, timeoutMs);
     const heard = <Value>(value: Value) => {
       clearImmediate(verdict);
       timer.refresh();

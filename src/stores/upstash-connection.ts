@@ -35,8 +35,8 @@ export class UpstashConnection extends Connection<Send> {
   }
 
   /** One round trip. Commands run in order if they fit in one request, and otherwise in any order. */
-  async send(commands: readonly string[][]): Promise<unknown[]> {
-    return (await this.run((send) => requestsOf(commands).map(send))).flat();
+  async send(commands: readonly string[][], patience?: number): Promise<unknown[]> {
+    return (await this.run((send) => requestsOf(commands).map(send), patience)).flat();
   }
 }
 

@@ -6,6 +6,8 @@ const PREFIX = "grepfs:rest:trigrams:";
 const SCHEMA = ["tokens", "TEXT", "NOSTEM", "group", "KEYWORD", "number", "U64", "FAST"];
 /** The most results that Search gives at once. */
 const PAGE = 1000;
+/** Upstash states no bound on how long indexing lags. */
+const INDEXING_PATIENCE = 30;
 
 export function documentKey(key: string): string {
   return PREFIX + key;
@@ -33,7 +35,7 @@ export class UpstashSearch implements TokenSearch {
   }
 
   async settle(): Promise<void> {
-    if (this.hasIndex) await this.upstash.send([["SEARCH.WAITINDEXING", INDEX]]);
+    if (this.hasIndex) await this.upstash.send([["SEARCH.WAITINDEXING", INDEX]], INDEXING_PATIENCE);
     // The index may be dropped before the next snapshot.
     this.hasIndex = false;
   }

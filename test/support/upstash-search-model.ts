@@ -1,7 +1,7 @@
 const MAX_LIMIT = 1000;
 const MAX_OFFSET = 10_000;
-/** Tantivy's default tokenizer drops longer words. */
-const MAX_TOKEN_BYTES = 40;
+/** Tantivy's default tokenizer drops these. */
+const LONG_WORD = /\S{41,}/g;
 
 /**
  * The documented rules of Upstash Redis Search, for one index of JSON documents. It refuses whatever it does not model.
@@ -90,12 +90,12 @@ export class SearchModel {
 function indexed(value, type) {
   if (typeof value !== (type.startsWith("U64") ? "number" : "string")) return undefined;
   if (!type.startsWith("TEXT")) return value;
-  return new Set(
-    value
+  return {
+    words: ` ${value
       .toLowerCase()
-      .split(/[^\p{L}\p{N}]+/u)
-      .filter((token) => Buffer.byteLength(token) <= MAX_TOKEN_BYTES),
-  );
+      .replace(/[^\p{L}\p{N} ]+/gu, " ")
+      .replace(LONG_WORD, "")} `,
+  };
 }
 
 function query(index, [, filter, ...options]) {
@@ -120,7 +120,7 @@ function meets(document, filter) {
     if (typeof condition !== "object") throw new Error("ERR fuzzy matching is not modelled");
     const value = document[name];
     return Object.entries(condition).every(([operator, operand]) => {
-      if (operator === "$eq") return value instanceof Set ? value.has(operand) : value === operand;
+      if (operator === "$eq") return value?.words ? value.words.includes(` ${operand} `) : value === operand;
       if (operator === "$gte") return value >= operand;
       if (operator === "$lt") return value < operand;
       throw new Error(`ERR ${operator} is not modelled`);
