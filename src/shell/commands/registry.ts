@@ -33,6 +33,7 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
   ["column", { load: async () => (await import("./text/column.js")).column }],
   ["nl", { load: async () => (await import("./text/lines.js")).nl }],
   ["tac", { load: async () => (await import("./text/lines.js")).tac }],
+  ["rev", { load: async () => (await import("./text/lines.js")).rev }],
   ["paste", { load: async () => (await import("./text/lines.js")).paste }],
   ["fold", { load: async () => (await import("./text/lines.js")).fold }],
   ["comm", { load: async () => (await import("./text/comm-join.js")).comm }],
@@ -47,7 +48,7 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
     name,
     { load: async () => (await import("./text/encodings.js")).checksum },
   ]),
-  ...["rev", "expand", "unexpand", "strings"].map((name): [string, CommandSpec] => [
+  ...["expand", "unexpand", "strings"].map((name): [string, CommandSpec] => [
     name,
     { load: async () => (await import("./text/stock.js")).withPrefetch, wrapsOriginal: true },
   ]),

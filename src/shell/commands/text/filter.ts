@@ -1,9 +1,9 @@
 import { type Bytes, isAscii } from "../../../bytes.js";
 import { GrepfsError } from "../../../errors.js";
 import { ArgumentParser, type Arguments, type Dialect, invalid } from "../../arguments.js";
-import { problemOf } from "../../fs/errno.js";
 import { type Input, type ReadOptions, readInputs } from "../../inputs.js";
 import type { Command, Invocation } from "../../invocation.js";
+import { writeFile } from "../../outputs.js";
 
 /* What the text filters share. */
 
@@ -77,12 +77,8 @@ export function expectOperands(operands: readonly string[], least: number, most:
 /** Writes to an output operand, which only scratch space allows. `lead` starts the message if it fails. */
 export async function writeTo(call: Invocation, path: string | undefined, output: Bytes, lead = ""): Promise<void> {
   if (path === undefined || path === "/dev/stdout") return call.write(output);
-  try {
-    await call.files.fs.writeFile(call.files.resolve(path), output, "binary");
-  } catch (error) {
-    const problem = problemOf(error);
-    throw problem ? invalid(`${lead}${path}: ${problem}`) : error;
-  }
+  const problem = await writeFile(call, path, output, "replace");
+  if (problem) throw invalid(`${lead}${path}: ${problem}`);
 }
 
 /** A last line counts with or without its terminator. */

@@ -1,3 +1,4 @@
+import type { Bytes } from "../../../bytes.js";
 import { invalid } from "../../arguments.js";
 
 const SIZE = /^\s*\+?(\d+)(?:(b)|([kKmMGTPEZY])(B|iB)?)?$/;
@@ -21,4 +22,16 @@ export function parseInteger(text: string, complaint: string, least = 0, most = 
 export function parseChoice<Choice extends string>(text: string, option: string, choices: readonly Choice[]): Choice {
   if (choices.includes(text as Choice)) return text as Choice;
   throw invalid(`invalid argument ‘${text}’ for ‘${option}’\nValid arguments are: ${choices.join(", ")}`);
+}
+
+const ESCAPES: Record<string, Bytes> = { a: "\x07", b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", v: "\v" };
+
+/** What a letter after a backslash stands for. */
+export function unescapeLetter(letter: Bytes): Bytes {
+  return ESCAPES[letter] ?? letter;
+}
+
+/** The letter that stands for a control character after a backslash. */
+export function escapeLetter(char: Bytes): Bytes | undefined {
+  return Object.keys(ESCAPES).find((letter) => ESCAPES[letter] === char);
 }

@@ -10,3 +10,9 @@ export function widthOfCodePoint(codePoint: number): number {
   if (UNPRINTABLE.test(char)) return -1;
   return ZERO_WIDTH.test(char) ? 0 : eastAsianWidth(codePoint);
 }
+
+export function widthOfText(text: string): number {
+  let width = 0;
+  for (const char of text) width += Math.max(widthOfCodePoint(char.codePointAt(0) as number), 0);
+  return width;
+}
