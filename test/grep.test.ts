@@ -97,6 +97,7 @@ const IN_ORDER = cases(String.raw`
   echo foo | grep -H foo /dev/stdin
   printf 'foo\0' | grep foo
   grep -c foo < a.txt
+  seq 90000 | grep -nb -C2 '^6.*77$'
   grep -r foo b.md
   grep -r foo docs/deep//
   cd docs/deep && grep -r foo

@@ -127,6 +127,9 @@ const ARGUMENTS = String.raw`
   --engine auto 'foo(?=bar)' a.txt
   'foo(?=bar)' a.txt
   'a\nb' a.txt
+  '\x00' early.bin
+  -ac '\x00' early.bin
+  -l '[^\x00-\x7f]'
   -Un 'three\nfour' a.txt
   -Un -v 'three\nfour' a.txt
   -Uc 'e\n' a.txt

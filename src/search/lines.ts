@@ -5,6 +5,9 @@ import { type Bytes, toBuffer } from "../bytes.js";
 /** What ends a line: NUL under `grep -z` and `rg --null-data`. */
 export type Terminator = "\n" | "\0";
 
+/** Room for the table of any block whose offsets fit in 16 bits. */
+const draft = new Uint16Array(0x10000);
+
 /** A block with the places of its lines. A row is a line's place in the block, counted from 0. */
 export class Lines {
   readonly text: Bytes;
@@ -23,14 +26,15 @@ export class Lines {
     private readonly terminator: Terminator,
   ) {
     const { text } = block;
-    const starts = [0];
-    for (let at = text.indexOf(terminator); at >= 0; at = text.indexOf(terminator, at + 1)) starts.push(at + 1);
-    this.terminated = starts.length - 1;
-    if (starts[this.terminated] < text.length) starts.push(text.length);
+    const starts = text.length > 0xffff ? new Uint32Array(countOf(terminator, text) + 2) : draft;
+    let count = 0;
+    for (let at = text.indexOf(terminator); at >= 0; at = text.indexOf(terminator, at + 1)) starts[++count] = at + 1;
+    this.terminated = count;
+    if (starts[count] < text.length) starts[++count] = text.length;
     this.text = text;
     this.before = block.line;
-    this.count = starts.length - 1;
-    this.starts = text.length > 0xffff ? new Uint32Array(starts) : new Uint16Array(starts);
+    this.count = count;
+    this.starts = starts === draft ? starts.slice(0, count + 1) : starts;
     this.offset = block.offset;
     this.validUtf8 = block.ascii || undefined;
   }
@@ -74,6 +78,12 @@ export class Lines {
     this.validUtf8 ??= isUtf8(toBuffer(this.text));
     return this.validUtf8 || isUtf8(toBuffer(part));
   }
+}
+
+function countOf(terminator: Terminator, text: Bytes): number {
+  let count = 0;
+  for (let at = text.indexOf(terminator); at >= 0; at = text.indexOf(terminator, at + 1)) count++;
+  return count;
 }
 
 /** A table takes about a tenth of its block's memory, and goes when the cache drops the block. */

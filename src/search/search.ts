@@ -3,7 +3,7 @@ import { joinBlocks, wholeFile } from "../backend/blocks.js";
 import { ALL } from "../backend/plan.js";
 import type { Deadline } from "../deadline.js";
 import { type FileEntry, NO_NUL } from "../tree/entry.js";
-import { decode, splitAtNul } from "./decode.js";
+import { decode, inPieces, splitAtNul } from "./content.js";
 import { FileSearch } from "./file-search.js";
 import type { Receiver, Scan, SearchOptions } from "./types.js";
 
@@ -111,8 +111,10 @@ class Progress {
     const decoded = options.encoding === undefined ? undefined : decode(candidate, file, options.encoding);
     const facts = decoded?.facts ?? file;
     const content = decoded ?? candidate;
-    const blocks = this.joinsBlocks ? wholeFile(joinBlocks(content.blocks)) : content.blocks;
-    const surroundings = this.joinsBlocks ? blocks : (content.withContext ?? blocks);
+    const blocks = this.joinsBlocks ? wholeFile(joinBlocks(content.blocks)) : inPieces(content.blocks);
+    const { withContext } = content;
+    const hasNeighbours = !this.joinsBlocks && withContext !== undefined && withContext.length > content.blocks.length;
+    const surroundings = hasNeighbours ? withContext : blocks;
     const wanted = this.fileSearch.begin(receiver.begin(candidate.index, facts), surroundings);
     this.blocks = blocks;
     this.nextBlock = wanted ? 0 : blocks.length;

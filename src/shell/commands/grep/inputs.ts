@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Candidate, Cost, ScanQuery } from "../../../backend/backend.js";
 import { wholeFile } from "../../../backend/blocks.js";
 import { type Bytes, toBytes, toText } from "../../../bytes.js";
+import { GrepfsError } from "../../../errors.js";
 import { scanQuery, search } from "../../../search/search.js";
 import type { Receiver, SearchOptions } from "../../../search/types.js";
 import { ANYONE } from "../../../tree/access.js";
@@ -35,6 +36,8 @@ interface Group {
   readonly named: boolean;
 }
 
+/** A short command line can name one big folder so often that the list would not fit in memory. */
+const MAX_REPEATED_FILES = 1_000_000;
 /** xargs may pass thousands. */
 const MAX_REPORTED_ARGUMENTS = 100;
 
@@ -124,13 +127,11 @@ export class Inputs {
 
   /** Keeps only the files at these places, in this order. */
   rearrange(places: readonly number[]): void {
-    const singles = this.groups.flatMap((group) =>
-      group.files.map((file, at) => ({ ...group, files: [file], names: group.names?.slice(at, at + 1) })),
-    );
-    this.groups = places.map((place, first) => ({ ...singles[place], first }));
-    this.count = places.length;
+    const all = this.files.map((file, index) => ({ file, name: this.textName(index), named: this.isNamed(index) }));
+    this.groups = [];
     this.run = undefined;
-    this.place = 0;
+    this.count = this.place = 0;
+    for (const place of places) this.addFile(all[place].file, all[place].name, all[place].named);
   }
 
   fileAt(index: number): FileEntry {
@@ -139,8 +140,7 @@ export class Inputs {
   }
 
   nameOf(index: number): Bytes {
-    const { first, names, lead, cut } = this.groupOf(index);
-    return toBytes(names?.[index - first] ?? lead + this.fileAt(index).path.slice(cut));
+    return toBytes(this.textName(index));
   }
 
   /** Whether an operand names the file itself, and not a directory above it. */
@@ -168,6 +168,11 @@ export class Inputs {
     }
   }
 
+  private textName(index: number): string {
+    const { first, files, names, lead, cut } = this.groupOf(index);
+    return names?.[index - first] ?? lead + files[index - first].path.slice(cut);
+  }
+
   private takeStdin(): Bytes {
     const content = this.stdin ? this.stdin.content : this.call.plumbing.stdin();
     this.stdin = { content: undefined };
@@ -178,6 +183,12 @@ export class Inputs {
     this.run = undefined;
     if (files.length > 0) this.groups.push({ first: this.count, files, lead, cut, named: false });
     this.count += files.length;
+    if (this.count > this.call.files.documents.view.files.length + MAX_REPEATED_FILES) {
+      throw new GrepfsError(
+        "limit_exceeded",
+        `the paths repeat over ${MAX_REPEATED_FILES} files: give each folder once`,
+      );
+    }
   }
 
   /** Callers ask in order, so this rarely moves far. */

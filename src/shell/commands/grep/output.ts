@@ -3,6 +3,7 @@ import type { Problem } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
 
 const CHUNK_BYTES = 16 * 1024;
+const ANYTHING = /^/;
 const MAX_CACHED_LABEL = 20_000;
 
 interface BadOperand {
@@ -72,8 +73,8 @@ export class Output {
   }
 
   private flush(): void {
-    // A search makes V8 flatten the string, so that its pieces die young and the collector never copies them.
-    this.pending.indexOf("\n");
+    // V8 flattens a string to run a regex on it, so the pieces die young and the collector never copies them.
+    ANYTHING.test(this.pending);
     this.call.write(this.pending);
     this.flushed += this.pending.length;
     this.pending = "";

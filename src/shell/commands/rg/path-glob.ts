@@ -7,15 +7,23 @@ const MAX_ALTERNATIVES = 1024;
 const TOKEN = /\\.|\[[!^]?\]?[^\]]*\]|./gs;
 
 /** ripgrep's globs: `{a,b}` gives alternatives, wildcards stop at `/`, and a whole part `**` is any number of folders. */
-export function compilePathGlob(glob: string, ignoreCase: boolean): Test {
+export function compilePathGlob(glob: string, ignoreCase: boolean): (path: string, name: string) => boolean {
   const tests = expandBraces(glob).map((alternative) => {
     // `a/**` is what lies inside `a`, and not `a` itself.
     const parts = alternative.replace(/(?<=(?:^|\/)\*\*)$/, "/*").split("/");
     const partTests = parts.map((part) => (part === "**" ? undefined : compileGlob(part, { ignoreCase })));
     const last = partTests.at(-1) as Test;
-    return (path: string) => last(path.slice(path.lastIndexOf("/") + 1)) && matchesParts(partTests, path.split("/"));
+    // Files come folder by folder, and for names that pass the last test, only the folder can change the answer.
+    let folder: string | undefined;
+    let answer = false;
+    return (path: string, name: string) => {
+      if (!last(name)) return false;
+      const parent = path.slice(0, -name.length);
+      if (parent !== folder) [folder, answer] = [parent, matchesParts(partTests, path.split("/"))];
+      return answer;
+    };
   });
-  return (path) => tests.some((test) => test(path));
+  return (path, name) => tests.some((test) => test(path, name));
 }
 
 /** A glob with no `/`, for one name. */

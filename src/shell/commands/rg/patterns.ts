@@ -34,12 +34,25 @@ export function compile(patterns: readonly string[], args: RgArguments, options:
   };
   const engine = engineOf(args);
   if (isOn(args, "fixed")) return compilePattern(patterns, { ...shared, syntax: "fixed" });
+  if (engine === "default" && options.binary !== "text" && patterns.some(spellsNul)) {
+    throw invalid('pattern contains "\\0" but it is impossible to match: search binary files as text with -a');
+  }
   try {
     return compilePattern(patterns, { ...shared, syntax: engine === "pcre2" ? "perl" : "rust" });
   } catch (error) {
     if (engine !== "auto" || !(error instanceof GrepfsError) || error.code !== "invalid_input") throw error;
     return compilePattern(patterns, { ...shared, syntax: "perl" });
   }
+}
+
+/** Inside brackets a NUL is usually the end of a range, as in `[^\x00-\x7f]`, and does no harm. */
+function spellsNul(pattern: string): boolean {
+  let depth = 0;
+  for (const [token, nul] of pattern.matchAll(/\\(x00|u0000|x\{0+\})|\\.|[[\]]/gs)) {
+    if (nul && depth === 0) return true;
+    depth = token === "[" ? depth + 1 : token === "]" ? Math.max(0, depth - 1) : depth;
+  }
+  return false;
 }
 
 function engineOf(args: RgArguments): "default" | "pcre2" | "auto" {

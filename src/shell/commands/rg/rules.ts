@@ -5,6 +5,8 @@ import { compileNameGlob, compilePathGlob } from "./path-glob.js";
 /** A line in gitignore syntax, as ignore files and -g have them. */
 export interface Rule {
   readonly negated: boolean;
+  /** Otherwise the name alone decides. */
+  readonly readsPath: boolean;
   /** `path` starts from the folder that the rule belongs to. */
   matches(entry: Entry, path: string): boolean;
 }
@@ -16,11 +18,13 @@ export function parseRule(line: string, ignoreCase: boolean): Rule[] {
   const negated = text.startsWith("!");
   const onlyDirectories = text.endsWith("/");
   const glob = text.slice(negated ? 1 : 0, onlyDirectories ? -1 : undefined);
-  const byPath = glob.includes("/");
-  const test = byPath ? compilePathGlob(glob.replace(/^\//, ""), ignoreCase) : compileNameGlob(glob, ignoreCase);
-  const matches = (entry: Entry, path: string) =>
-    (!onlyDirectories || entry.kind === "directory") && test(byPath ? path : entry.name);
-  return [{ negated, matches }];
+  const fits = (entry: Entry) => !onlyDirectories || entry.kind === "directory";
+  if (glob.includes("/")) {
+    const test = compilePathGlob(glob.replace(/^\//, ""), ignoreCase);
+    return [{ negated, readsPath: true, matches: (entry, path) => fits(entry) && test(path, entry.name) }];
+  }
+  const test = compileNameGlob(glob, ignoreCase);
+  return [{ negated, readsPath: false, matches: (entry) => fits(entry) && test(entry.name) }];
 }
 
 /** A line that is not a valid glob is passed over, as git does. */
@@ -39,5 +43,6 @@ export function parseIgnoreFile(text: string, ignoreCase: boolean): Rule[] {
 }
 
 export function lastMatching(rules: readonly Rule[], entry: Entry, path: string): Rule | undefined {
-  return rules.findLast((rule) => rule.matches(entry, path));
+  for (let index = rules.length - 1; index >= 0; index--) if (rules[index].matches(entry, path)) return rules[index];
+  return undefined;
 }

@@ -22,6 +22,7 @@ export class Selection implements Filter {
   private readonly ignoring: IgnoreOptions;
   private readonly hidden: boolean;
   private readonly maxDepth: number;
+  private readonly readsPath: boolean;
   private readonly cwdPrefix: string;
 
   /** `givenIgnoreFiles` is the text of each --ignore-file. `skipsBinary` leaves out the files known to be binary. */
@@ -43,6 +44,7 @@ export class Selection implements Filter {
     this.givenRules = givenIgnoreFiles.flatMap((text) => parseIgnoreFile(text, false));
     this.hidden = isOn(args, "hidden") ?? unrestricted > 1;
     this.maxDepth = numberOf(args, "maxDepth", "--max-depth") ?? Infinity;
+    this.readsPath = [...this.globs, ...this.givenRules].some(({ readsPath }) => readsPath);
     this.cwdPrefix = joinPath(files.cwd, "");
     this.skipsBinary &&= encoding === "auto";
     this.key = JSON.stringify([
@@ -63,7 +65,7 @@ export class Selection implements Filter {
   }
 
   private admits(entry: Entry, shownPath: string, ignoreFiles: IgnoreFiles): boolean {
-    const path = this.globs.length + this.givenRules.length > 0 ? this.fromCwd(shownPath) : shownPath;
+    const path = this.readsPath ? this.fromCwd(shownPath) : shownPath;
     const glob = lastMatching(this.globs, entry, path);
     if (glob) return !glob.negated;
     if (this.requiresGlob && entry.kind === "file") return false;

@@ -1,9 +1,10 @@
 import type { Block, Candidate } from "../backend/backend.js";
 import { joinBlocks, wholeFile } from "../backend/blocks.js";
-import { fromBuffer, toBuffer } from "../bytes.js";
+import { countNewlines, fromBuffer, toBuffer } from "../bytes.js";
 import { type ContentFacts, factsOf, NO_NUL } from "../tree/entry.js";
 
 const UTF8_MARK = "\xef\xbb\xbf";
+const PIECE_BYTES = 32 * 1024;
 
 export interface Content extends Pick<Candidate, "blocks" | "withContext"> {
   readonly facts: ContentFacts;
@@ -28,6 +29,20 @@ export function decode(candidate: Candidate, facts: ContentFacts, encoding: stri
   const label = !facts.utf16 ? encoding : first.text.startsWith("\xff") ? "utf-16le" : "utf-16be";
   const content = Buffer.from(new TextDecoder(label).decode(toBuffer(joinBlocks(blocks))));
   return { blocks: wholeFile(fromBuffer(content)), facts: factsOf(content) };
+}
+
+/** Cuts up content that came in one long block, such as stdin, so that a search can pause or stop inside it. */
+export function inPieces(blocks: readonly Block[]): readonly Block[] {
+  if (blocks.length !== 1 || blocks[0].text.length < 8 * PIECE_BYTES) return blocks;
+  const [{ text, offset, line: firstLine, ascii }] = blocks;
+  const pieces: Block[] = [];
+  for (let start = 0, line = firstLine; start < text.length; ) {
+    const piece = text.slice(start, text.indexOf("\n", start + PIECE_BYTES) + 1 || text.length);
+    pieces.push({ text: piece, offset: offset + start, line, ascii });
+    start += piece.length;
+    line += countNewlines(piece);
+  }
+  return pieces;
 }
 
 export function splitAtNul(block: Block): Block {
