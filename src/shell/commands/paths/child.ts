@@ -20,7 +20,7 @@ export function readsContent([name, ...args]: readonly string[]): boolean {
   return [...commandNames].some(([, inner]) => !IGNORES_CONTENT.has(inner));
 }
 
-export interface ChildOptions {
+interface ChildOptions {
   /** The command's name as the message shows it when there is no such command. */
   readonly shownName: string;
   readonly stdin?: Bytes;

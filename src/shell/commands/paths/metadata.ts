@@ -10,7 +10,7 @@ import { SCRATCH } from "../../fs/scratch.js";
 export const BLOCK_BYTES = 4096;
 export const DEVICE = 1;
 
-export interface Owner {
+interface Owner {
   /** Of both the user and the group. */
   readonly name: string;
   readonly id: number;

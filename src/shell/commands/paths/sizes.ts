@@ -8,7 +8,7 @@ export type SizeFormat = (bytes: number) => string;
 export const inKibibytes: SizeFormat = (bytes) => String(Math.ceil(bytes / 1024));
 
 /** As coreutils' `-h` and `--si`: rounded up, with one decimal below 10. */
-export function humanSize(bytes: number, base: 1000 | 1024): string {
+function humanSize(bytes: number, base: 1000 | 1024): string {
   if (bytes < base) return String(bytes);
   let power = 1;
   while (Math.ceil(bytes / base ** power) >= base) power++;

@@ -61,7 +61,7 @@ const NUMBERS: Record<string, [value: (date: Date) => number, width: number, fil
 };
 
 /** Prints milliseconds since the epoch. */
-export type TimeFormat = (time: number) => string;
+type TimeFormat = (time: number) => string;
 
 /** As strftime, in UTC. */
 export function timeFormat(format: string): TimeFormat {

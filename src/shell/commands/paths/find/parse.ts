@@ -99,6 +99,8 @@ export class ExpressionParser {
     };
     const primary = await parse({ name, take }, this.search);
     if (primary.isAction) this.search.actions++;
+    // A lazy file learns its true size when it is read.
+    if (primary.needs) this.search.isRepeatable = false;
     return primary;
   }
 

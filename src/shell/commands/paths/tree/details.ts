@@ -7,7 +7,7 @@ import { type Node, showsSizes } from "./nodes.js";
 import type { TreeOptions } from "./options.js";
 
 /** Something shown beside each name. */
-export interface Detail {
+interface Detail {
   /** In JSON. */
   readonly key: string;
   /** In text, as for printf: negative pads on the right. Without it, the detail is for JSON only. */

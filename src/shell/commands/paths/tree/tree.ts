@@ -47,6 +47,7 @@ export const tree: Command = async (call) => {
       const node = await buildNodes(call, root, given);
       tops.push({ path, node });
       if (node.error || node.children?.length) report.directories++;
+      else report.size += node.size;
       count(node);
     }
     await call.deadline.pause();
