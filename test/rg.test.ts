@@ -105,6 +105,7 @@ const ARGUMENTS = String.raw`
   -C1 --no-context-separator foo a.txt b.md
   -m1 -A3 -in foo a.txt
   -m0 foo
+  -C3 --passthru -A1 five a.txt
   --passthru -n -r X foo a.txt empty b.md
   --stop-on-nonmatch -i -e foo -e one a.txt
   -p -C1 foo a.txt b.md

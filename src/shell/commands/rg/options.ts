@@ -76,8 +76,10 @@ function modeOf(args: RgArguments): Mode {
 
 /** -A and -B overrule -C in any order. --passthru and the three undo each other. */
 function contextOf(args: RgArguments, printsLines: boolean) {
-  const both = numberOf(args, "context", "-C") ?? 0;
-  const lengths = { before: numberOf(args, "before", "-B") ?? both, after: numberOf(args, "after", "-A") ?? both };
+  const length = (name: Flag, flag: string) =>
+    args.lastOf(name, "passthru") === name ? numberOf(args, name, flag) : undefined;
+  const both = length("context", "-C") ?? 0;
+  const lengths = { before: length("before", "-B") ?? both, after: length("after", "-A") ?? both };
   const passthru = printsLines && args.lastOf("passthru", "context", "before", "after") === "passthru";
   const { before, after } = passthru || !printsLines ? { before: 0, after: 0 } : lengths;
   const separates = before + after > 0 && args.lastOf("separator", "noSeparator") !== "noSeparator";
