@@ -18,6 +18,12 @@ export type ErrorCode =
   | "timeout"
   | "aborted"
   | "closed"
+  /** These five are AFI's. A hidden path is "not_found". */
+  | "not_found"
+  | "invalid_path"
+  | "unsupported"
+  | "unauthorized"
+  | "rate_limited"
   /** A fault in grepfs itself. */
   | "internal";
 

@@ -1,3 +1,7 @@
+export type { Afi } from "./afi/afi.js";
+export { AfiError, type ErrorBody } from "./afi/errors.js";
+export type * from "./afi/types.js";
+export { mintToken, type TokenOptions } from "./auth/mint.js";
 export type { Cost } from "./backend/backend.js";
 export { cachedBytes, setCacheBytes } from "./backend/cache.js";
 export type { Collected, CollectOptions } from "./backend/upkeep.js";

@@ -1,3 +1,5 @@
+import { GrepfsError } from "./errors.js";
+
 const MIB = 1024 * 1024;
 
 /** The limits of a session, which `openWorkspace({ limits })` can change. */
@@ -17,6 +19,25 @@ export const DEFAULT_LIMITS: Limits = {
   scratchBytes: 64 * MIB,
   scriptBytes: MIB,
 };
+
+/** The defaults, with the given values checked and put in. */
+export function toLimits<Name extends string>(
+  defaults: Record<Name, number>,
+  given: Partial<Record<Name, number>> = {},
+): Record<Name, number> {
+  const limits = { ...defaults };
+  for (const [name, value] of Object.entries<number | undefined>(given)) {
+    if (!(name in limits)) {
+      throw new GrepfsError("invalid_input", `"${name}" is not a limit: use ${Object.keys(limits).join(", ")}`);
+    }
+    if (value === undefined) continue;
+    if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
+      throw new GrepfsError("invalid_input", `the limit ${name} must be a whole number from 1 to ${2 ** 31 - 1}`);
+    }
+    limits[name as Name] = value;
+  }
+  return limits;
+}
 
 /** A file must fit in one V8 string, with room for the commands that reshape it. */
 export const MAX_FILE_BYTES = 256 * MIB;

@@ -4,7 +4,7 @@ import { GrepfsError } from "./errors.js";
 import type { Changes, IndexOptions, IndexSummary, Source, Watcher, WatchOptions } from "./ingest/types.js";
 import { LazyFiles } from "./lazy/lazy-files.js";
 import { type LazyOptions, toLazySettings } from "./lazy/options.js";
-import { DEFAULT_LIMITS, type Limits } from "./limits.js";
+import { DEFAULT_LIMITS, type Limits, toLimits } from "./limits.js";
 import { type BackendOptions, openBackend } from "./open-backend.js";
 import { type CallerOptions, toCaller } from "./session/caller.js";
 import { createMount, type Mount } from "./session/mount.js";
@@ -45,8 +45,8 @@ export async function openWorkspace(options: WorkspaceOptions): Promise<Workspac
   checkGrace(options.graceMs);
   const settings = {
     mount: toMountPoint(mount),
-    limits: toLimits(options.limits),
-    isolated: options.isolate ? await (await import("./isolation/isolate.js")).startIsolation() : undefined,
+    limits: toLimits(DEFAULT_LIMITS, options.limits),
+    isolated: options.isolate ? await startIsolation() : undefined,
   };
   const lazyFiles = new LazyFiles(toLazySettings(options.lazy));
   return new Workspace(name, await openBackend(name, options), lazyFiles, settings);
@@ -87,6 +87,13 @@ export class Workspace {
   /** A shell over what this caller may see. With no argument, the caller is anonymous. */
   async session(caller?: CallerOptions): Promise<Session> {
     return new Session(this.readerFor(caller));
+  }
+
+  /** @internal Makes a server's sessions. They are isolated however the workspace was opened, and print less. */
+  async serverSessions(outputBytes: number, auth: Reader["auth"]): Promise<(caller?: CallerOptions) => Session> {
+    const isolated = await startIsolation();
+    const limits = { ...this.settings.limits, outputBytes: Math.min(outputBytes, this.settings.limits.outputBytes) };
+    return (caller) => new Session({ ...this.readerFor(caller), isolated, limits, auth });
   }
 
   /** The filesystem and the commands, for mounting at `path` in a just-bash shell of your own. */
@@ -146,6 +153,10 @@ export class Workspace {
   }
 }
 
+async function startIsolation(): Promise<Reader["isolated"]> {
+  return (await import("./isolation/isolate.js")).startIsolation();
+}
+
 function checkGrace(graceMs: number | undefined): void {
   if (graceMs === undefined || (typeof graceMs === "number" && graceMs >= 0)) return;
   throw new GrepfsError("invalid_input", "graceMs must be a number of milliseconds, 0 or more");
@@ -154,19 +165,4 @@ function checkGrace(graceMs: number | undefined): void {
 function toMountPoint(path: string): string {
   if (typeof path === "string" && path.startsWith("/") && !path.includes("\0")) return resolvePath("/", path);
   throw new GrepfsError("invalid_input", 'a mount point is an absolute path, such as "/workspace"');
-}
-
-function toLimits(given: Partial<Limits> = {}): Limits {
-  const limits = { ...DEFAULT_LIMITS };
-  for (const [name, value] of Object.entries(given)) {
-    if (!(name in limits)) {
-      throw new GrepfsError("invalid_input", `"${name}" is not a limit: use ${Object.keys(limits).join(", ")}`);
-    }
-    if (value === undefined) continue;
-    if (!Number.isInteger(value) || value < 1 || value >= 2 ** 31) {
-      throw new GrepfsError("invalid_input", `the limit ${name} must be a whole number from 1 to ${2 ** 31 - 1}`);
-    }
-    limits[name as keyof Limits] = value;
-  }
-  return limits;
 }

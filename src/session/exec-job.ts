@@ -1,3 +1,5 @@
+import { MANIFEST_PATH, manifestBytes } from "../afi/manifest.js";
+import type { Manifest } from "../afi/types.js";
 import type { Cost } from "../backend/backend.js";
 import type { Plan } from "../backend/plan.js";
 import type { Bytes } from "../bytes.js";
@@ -14,6 +16,7 @@ export interface ExecInput {
   readonly source: string;
   readonly state: ShellState;
   readonly stdin: Bytes | undefined;
+  readonly auth?: Manifest["auth"];
 }
 
 export interface ExecOutput {
@@ -22,12 +25,12 @@ export interface ExecOutput {
   readonly searches: { readonly command: string; readonly plan: Plan; readonly cost: Cost }[];
 }
 
-export async function execJob({ source, state, stdin }: ExecInput, context: JobContext): Promise<ExecOutput> {
+export async function execJob({ source, state, stdin, auth }: ExecInput, context: JobContext): Promise<ExecOutput> {
   const searches: ExecOutput["searches"] = [];
   const script = new Script(source, state, {
     ...context,
     stdin,
-    unlisted: new Map(),
+    unlisted: new Map([[MANIFEST_PATH, () => manifestBytes(context.documents.snapshot, auth)]]),
     commands: COMMANDS,
     searched: (command, plan, cost) =>
       searches.length < MAX_REPORTED_SEARCHES && searches.push({ command, plan, cost }),

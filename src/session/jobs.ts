@@ -1,3 +1,5 @@
+import type { SearchInput } from "../afi/search.js";
+import type { SearchPage } from "../afi/types.js";
 import type { Deadline } from "../deadline.js";
 import type { Limits } from "../limits.js";
 import type { Documents } from "../shell/documents.js";
@@ -19,6 +21,7 @@ export interface JobContext {
  */
 interface Jobs {
   exec: [ExecInput, ExecOutput];
+  search: [SearchInput, SearchPage];
 }
 
 export type JobName = keyof Jobs;
@@ -27,6 +30,7 @@ export type JobOutput<Name extends JobName> = Jobs[Name][1];
 
 const JOBS: { [Name in JobName]: (input: JobInput<Name>, context: JobContext) => Promise<JobOutput<Name>> } = {
   exec: execJob,
+  search: async (input, context) => (await import("../afi/search.js")).searchJob(input, context),
 };
 
 export function runJob<Name extends JobName>(

@@ -1,3 +1,4 @@
+import type { Manifest } from "../afi/types.js";
 import type { Cost, Snapshot } from "../backend/backend.js";
 import { Deadline } from "../deadline.js";
 import type { Limits } from "../limits.js";
@@ -22,6 +23,8 @@ export interface Reader {
   readonly limits: Limits;
   /** Set when the workspace isolates its callers from each other. */
   readonly isolated: JobRunner | undefined;
+  /** What the manifest tells of the server that the caller came through. */
+  readonly auth?: Manifest["auth"];
 }
 
 /** The newest snapshot, pruned. Nothing holds on to it between requests, so idle sessions pin no memory. */

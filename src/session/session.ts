@@ -1,3 +1,5 @@
+import { serialize } from "node:v8";
+import { Afi } from "../afi/afi.js";
 import { type Cost, noCost } from "../backend/backend.js";
 import { printPlan } from "../backend/plan.js";
 import { fromBuffer, toBuffer, toBytes, toText } from "../bytes.js";
@@ -43,13 +45,23 @@ export class Session {
   private queue: Promise<unknown> = Promise.resolve();
 
   /** @internal Use `workspace.session()`. */
-  constructor(private readonly reader: Reader) {
+  constructor(readonly reader: Reader) {
     this.state = initialState(reader.mount);
     this.scratch = new Scratch(reader.limits.scratchBytes);
   }
 
   get cwd(): string {
     return this.state.cwd;
+  }
+
+  /** The same documents through AFI: `manifest`, `stat`, `list`, `read` and `search`. */
+  get afi(): Afi {
+    return new Afi(this.reader);
+  }
+
+  /** @internal About how much memory an isolated session keeps between scripts. */
+  get heldBytes(): number {
+    return serialize(this.state).length + this.scratch.savedBytes;
   }
 
   /** Runs a bash script on one snapshot, after any earlier script of this session. Nothing a script does makes it throw. */
@@ -72,6 +84,7 @@ export class Session {
       const input = {
         source,
         state: this.state,
+        auth: reader.auth,
         stdin: typeof stdin === "string" ? toBytes(stdin) : stdin && fromBuffer(stdin),
       };
       const { outcome, state, searches } = await perform(reader, "exec", input, { cost, signal, scratch });

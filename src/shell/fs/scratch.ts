@@ -37,6 +37,10 @@ export class Scratch {
     return fs;
   }
 
+  get savedBytes(): number {
+    return this.saved?.length ?? 0;
+  }
+
   async image(): Promise<ScratchImage | undefined> {
     const fs = this.opened;
     if (!fs) return this.saved;
