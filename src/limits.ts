@@ -55,3 +55,6 @@ export const MAX_LASTING_VARIABLE_BYTES = MIB;
 
 /** The heap of each worker thread, under isolation. */
 export const WORKER_HEAP_BYTES = 1024 * MIB;
+
+/** Of one shell loop. The time limit usually comes first. */
+export const MAX_LOOP_TURNS = 1_000_000;

@@ -7,7 +7,7 @@ import { type LazyOptions, toLazySettings } from "./lazy/options.js";
 import { DEFAULT_LIMITS, type Limits, toLimits } from "./limits.js";
 import { type BackendOptions, openBackend } from "./open-backend.js";
 import { type CallerOptions, toCaller } from "./session/caller.js";
-import { createMount, type Mount } from "./session/mount.js";
+import type { Mount } from "./session/mount.js";
 import type { Reader } from "./session/reader.js";
 import { Session } from "./session/session.js";
 import { statusOf, type WorkspaceStatus } from "./status.js";
@@ -98,6 +98,7 @@ export class Workspace {
 
   /** The filesystem and the commands, for mounting at `path` in a just-bash shell of your own. */
   async mount(path: string, caller?: CallerOptions): Promise<Mount> {
+    const { createMount } = await import("./session/mount.js");
     return createMount({ ...this.readerFor(caller), mount: toMountPoint(path) });
   }
 

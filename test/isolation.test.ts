@@ -71,7 +71,7 @@ test("a script that eats memory is stopped, and the process goes on", async () =
     isolated,
     'awk \'BEGIN { s = sprintf("%999999s", ""); for (;;) a[n++] = toupper(s n "x") }\'',
   );
-  expect(result).toMatchObject({ stderr: expect.stringContaining("limit"), exitCode: 2 });
+  expect(result).toMatchObject({ stderr: expect.stringContaining("holds over"), exitCode: 2 });
   expect((await run(isolated, "echo on; :")).stdout).toBe("on\n");
 });
 

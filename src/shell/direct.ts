@@ -1,8 +1,9 @@
-import type { PipelineNode, ScriptNode } from "just-bash";
+import type { PipelineNode, SimpleCommandNode } from "just-bash";
 import type { Bytes } from "../bytes.js";
-import { dropsStderr, type Hints, hintsFor, mergesStderr } from "./hints.js";
+import { dropsStderr, type Hints, hintsFor } from "./hints.js";
 import { type Host, invoke, type Outcome } from "./invocation.js";
 import { expandPathnames, markWildcards, shellOptions } from "./pathnames.js";
+import { parsePlainPipeline } from "./plain-pipeline.js";
 import { literalOf, nameOf } from "./syntax.js";
 
 /*
@@ -17,21 +18,17 @@ interface Stage extends Hints {
 }
 
 /** The script's stages, if it is that simple. `runsDirectly` must rule out names that a function or alias shadows. */
-export function directStages(script: ScriptNode, runsDirectly: (name: string) => boolean): Stage[] | undefined {
-  const [statement, ...others] = script.statements;
-  if (!statement || others.length > 0 || statement.pipelines.length !== 1) return undefined;
-  const [pipeline] = statement.pipelines;
-  if (statement.background || statement.deferredError || pipeline.negated || pipeline.timed) return undefined;
-  if (!pipeline.commands.every((command) => runsDirectly(nameOf(command) ?? ""))) return undefined;
+export function directStages(script: string, runsDirectly: (name: string) => boolean): Stage[] | undefined {
+  const pipeline = parsePlainPipeline(script);
+  if (!pipeline?.commands.every((command) => runsDirectly(nameOf(command) ?? ""))) return undefined;
   const stages = pipeline.commands.map((_, index) => stageOf(pipeline, index));
   return stages.every((stage) => stage !== undefined) ? stages : undefined;
 }
 
 function stageOf(pipeline: PipelineNode, index: number): Stage | undefined {
-  const command = pipeline.commands[index];
-  if (command.type !== "SimpleCommand" || command.assignments.length > 0) return undefined;
+  const command = pipeline.commands[index] as SimpleCommandNode;
   const [redirection, ...others] = command.redirections;
-  if (others.length > 0 || (redirection && !dropsStderr(redirection) && !mergesStderr(redirection))) return undefined;
+  if (others.length > 0) return undefined;
   const marked = command.args.map(markWildcards);
   const words = [command.name, ...command.args.map((word, at) => marked[at] ?? word)].map(literalOf);
   if (!words.every((word) => word !== undefined)) return undefined;

@@ -36,6 +36,6 @@ export function dropsStderr({ fd, operator, target }: Redirection): boolean {
   return fd === 2 && operator === ">" && literalOf(target) === "/dev/null";
 }
 
-export function mergesStderr(redirection: Redirection | undefined): boolean {
+function mergesStderr(redirection: Redirection | undefined): boolean {
   return redirection?.fd === 2 && redirection.operator === ">&" && literalOf(redirection.target) === "1";
 }

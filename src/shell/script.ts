@@ -1,26 +1,16 @@
-import { Bash, type CommandName, getCommandNames, parse, type ScriptNode } from "just-bash";
 import type { Bytes } from "../bytes.js";
 import type { Deadline } from "../deadline.js";
 import { asGrepfsError, type GrepfsError } from "../errors.js";
 import type { Limits } from "../limits.js";
-import { routeToHelp, withAdvice } from "./advice.js";
-import { toBashCommands, toOutcome } from "./bash-commands.js";
+import { withAdvice } from "./advice.js";
 import { directStages, runStages } from "./direct.js";
 import type { Documents } from "./documents.js";
 import { Files, type Mounted } from "./files.js";
 import { SCRATCH, type Scratch } from "./fs/scratch.js";
 import { SessionFs } from "./fs/session-fs.js";
-import { EXPAND, GlobSites } from "./glob-sites.js";
 import { type Host, type Outcome, type Run, tooMuchOutput } from "./invocation.js";
-import { captureOutput, containFailedWrites, passHints } from "./rewrite.js";
-import { hasOption, isShadowed, type ShellState, StateCarrier } from "./state.js";
+import { hasOption, isShadowed, type ShellState } from "./state.js";
 import { quote } from "./syntax.js";
-
-/** sqlite3 starts a worker with its own limits, and has no use on read-only documents. */
-const STOCK_COMMANDS = new Set(getCommandNames().filter((name) => name !== "sqlite3") as CommandName[]);
-
-/** These can define commands that the syntax tree does not show. */
-const DEFINES_UNSEEN = /(?:^|[;&|({\n])[ \t]*(?:alias|eval|source|\.) /;
 
 /** A byte of script, which may be a pattern to compile, takes as long as this many bytes of content. */
 const SOURCE_WEIGHT = 1000;
@@ -58,8 +48,7 @@ export class Script {
   ) {
     const { documents, mount, commands, deadline, limits, searched, scratch, unlisted } = options;
     const fail = (error: GrepfsError, exitCode?: number) => this.fail(error, exitCode);
-    const isCommand = (name: string) =>
-      commands.has(name) || name === EXPAND || STOCK_COMMANDS.has(name as CommandName);
+    const isCommand = async (name: string) => commands.has(name) || (await loadInterpreter()).hasCommand(name);
     const fs = new SessionFs({
       documents,
       deadline,
@@ -99,12 +88,11 @@ export class Script {
   }
 
   private runDirectly(): Promise<Outcome> | undefined {
-    const script = hasOption(this.state, "pipefail") ? undefined : parseIfValid(this.source);
     const runsDirectly = (name: string) => {
       const spec = this.run.commands.get(name);
       return spec !== undefined && !spec.wrapsOriginal && !isShadowed(this.state, name);
     };
-    const stages = script && directStages(script, runsDirectly);
+    const stages = !hasOption(this.state, "pipefail") && directStages(this.source, runsDirectly);
     if (!stages) return undefined;
     const host: Host = {
       run: this.run,
@@ -127,29 +115,19 @@ export class Script {
   }
 
   private async interpret(): Promise<Outcome> {
-    const { deadline, stdin } = this.options;
-    const { signal } = deadline;
-    deadline.willBlockOn(Infinity);
-    const carrier = new StateCarrier(this.state);
-    const bash = this.createBash(carrier);
-    this.stopInterpreter = new AbortController();
-    const abort = () => this.stopInterpreter?.abort();
+    const { source, state, run, mounted } = this;
+    const { signal } = run.deadline;
+    run.deadline.willBlockOn(Infinity);
+    const stop = new AbortController();
+    const abort = () => stop.abort();
+    this.stopInterpreter = stop;
     signal?.addEventListener("abort", abort);
     try {
-      const { variables, cwd } = this.state;
-      const result = await bash.exec(this.source, {
-        env: variables && { ...variables, PWD: cwd },
-        replaceEnv: variables !== undefined,
-        stdin,
-        stdinKind: "bytes",
-        rawScript: true,
-        signal: this.stopInterpreter.signal,
-      });
-      deadline.check();
-      if (this.failure) return this.failure;
-      const { state, warning } = carrier.after(result.env, result.exitCode);
-      this.state = state;
-      return { stdout: toOutcome(result).stdout, stderr: result.stderr + warning, exitCode: state.exitCode };
+      const { interpret } = await loadInterpreter();
+      run.deadline.check();
+      const result = await interpret({ source, state, run, mounted, stdin: this.options.stdin, signal: stop.signal });
+      if (!this.failure) this.state = result.state;
+      return result.outcome;
     } catch (cause) {
       this.fail(asGrepfsError(cause));
       return this.failure as Outcome;
@@ -157,54 +135,12 @@ export class Script {
       signal?.removeEventListener("abort", abort);
     }
   }
-
-  private createBash(carrier: StateCarrier): Bash {
-    const { commands, deadline, limits, mount } = this.options;
-    const globs = new GlobSites(this.mounted);
-    const ours = toBashCommands(commands.keys(), async () => ({ run: this.run, mounted: this.mounted }));
-    const bash = new Bash({
-      fs: this.mounted.fs,
-      cwd: this.state.cwd,
-      env: { HOME: mount },
-      commands: [...STOCK_COMMANDS],
-      customCommands: [...ours, globs.command],
-      // It patches globals that database clients need, and guards only runtimes that we leave off.
-      defenseInDepth: false,
-      executionLimits: {
-        maxExecutionTimeMs: Math.max(1, Math.ceil(deadline.remainingMs) + 1),
-        maxStringLength: limits.outputBytes,
-        maxOutputSize: 4 * limits.outputBytes,
-        maxLoopIterations: 1_000_000,
-        maxCommandCount: 10_000_000,
-      },
-    });
-    const mayStopEarly = !/pipefail|PIPESTATUS/.test(this.source) && !hasOption(this.state, "pipefail");
-    const definesUnseen = DEFINES_UNSEEN.test(this.source);
-    let isOutermost = true;
-    bash.registerTransformPlugin({
-      name: "grepfs",
-      transform: ({ ast }) => {
-        const own = [...ast.statements];
-        if (isOutermost) carrier.surround(ast, this.source);
-        routeToHelp(ast, (name) => commands.has(name) || isShadowed(this.state, name) || definesUnseen);
-        passHints(ast, (name) => commands.has(name), mayStopEarly);
-        if (!this.source.includes("failglob")) globs.takeOver(ast);
-        containFailedWrites(ast);
-        // `exec >file` moves the output of all later commands, which only just-bash can follow.
-        if (isOutermost && !/\bexec\s+\d*[<>&]/.test(this.source)) captureOutput(own);
-        isOutermost = false;
-        return { ast };
-      },
-    });
-    return bash;
-  }
 }
 
-/** The interpreter reports syntax errors. */
-function parseIfValid(source: string): ScriptNode | undefined {
-  try {
-    return parse(source);
-  } catch {
-    return undefined;
-  }
+let interpreter: Promise<typeof import("./interpreter.js")> | undefined;
+
+/** just-bash takes longer to load than everything else together, and many processes never need it. */
+function loadInterpreter() {
+  interpreter ??= import("./interpreter.js");
+  return interpreter;
 }

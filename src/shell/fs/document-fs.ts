@@ -1,4 +1,4 @@
-import { type BufferEncoding, type ByteString, type FsStat, type IFileSystem, unsafeBytesFromLatin1 } from "just-bash";
+import type { BufferEncoding, ByteString, FsStat, IFileSystem } from "just-bash";
 import { joinBlocks } from "../../backend/blocks.js";
 import { type Bytes, toBuffer } from "../../bytes.js";
 import type { Entry } from "../../tree/entry.js";
@@ -95,7 +95,7 @@ export abstract class ReadOnlyFs implements IFileSystem {
   }
 
   async readFileBytes(path: string): Promise<ByteString> {
-    return unsafeBytesFromLatin1(await this.read(path));
+    return (await this.read(path)) as unknown as ByteString;
   }
 
   async readFileBuffer(path: string): Promise<Uint8Array> {

@@ -1,5 +1,5 @@
 import { deserialize, serialize } from "node:v8";
-import { InMemoryFs } from "just-bash";
+import type { InMemoryFs } from "just-bash";
 import { type Bytes, fromBuffer, toBuffer } from "../../bytes.js";
 import { MAX_SCRATCH_ENTRIES } from "../../limits.js";
 import type { Dirent, Inode } from "./document-fs.js";
@@ -24,8 +24,9 @@ export class Scratch {
     private saved?: ScratchImage,
   ) {}
 
-  get fs(): InMemoryFs {
+  async open(): Promise<InMemoryFs> {
     if (this.opened) return this.opened;
+    const { InMemoryFs } = await import("just-bash");
     const fs = new InMemoryFs({}, { maxTotalBytes: this.maxBytes });
     fs.mkdirSync(SCRATCH);
     for (const [path, mode, mtime, content] of this.saved ? (deserialize(this.saved) as Saved[]) : []) {
@@ -33,8 +34,8 @@ export class Scratch {
       else fs.mkdirSync(path, { recursive: true });
       this.entriesAtMost++;
     }
-    this.opened = fs;
-    return fs;
+    this.opened ??= fs;
+    return this.opened;
   }
 
   get savedBytes(): number {
@@ -63,29 +64,32 @@ export class Scratch {
   }
 
   async fsWithRoomFor(path: string): Promise<InMemoryFs> {
-    if (await this.fs.exists(path)) return this.fs;
-    if (this.entriesAtMost >= MAX_SCRATCH_ENTRIES) this.entriesAtMost = this.fs.getAllPaths().length;
+    const fs = await this.open();
+    if (await fs.exists(path)) return fs;
+    if (this.entriesAtMost >= MAX_SCRATCH_ENTRIES) this.entriesAtMost = fs.getAllPaths().length;
     if (this.entriesAtMost++ >= MAX_SCRATCH_ENTRIES) throw fsError("ENOSPC", "open", path);
-    return this.fs;
+    return fs;
   }
 
   async find(path: string): Promise<Inode | undefined> {
-    if (this.isUnused || !(await this.fs.exists(path))) return undefined;
-    const found = await this.fs.stat(path);
+    const fs = this.isUnused ? undefined : await this.open();
+    if (!fs || !(await fs.exists(path))) return undefined;
+    const found = await fs.stat(path);
     const stat = async () => found;
     if (found.isDirectory) return { kind: "directory", stat, list: () => this.list(path) };
-    return { kind: "file", stat, read: async () => fromBuffer(await this.fs.readFileBuffer(path)) };
+    return { kind: "file", stat, read: async () => fromBuffer(await fs.readFileBuffer(path)) };
   }
 
   async list(path: string): Promise<Dirent[]> {
-    return this.isUnused ? [] : this.fs.readdirWithFileTypes(path);
+    return this.isUnused ? [] : (await this.open()).readdirWithFileTypes(path);
   }
 
   async write(path: string, content: Bytes, append: boolean): Promise<void> {
+    const fs = await this.open();
     if ((await this.find(path))?.kind === "directory") throw fsError("EISDIR", "open", path);
     // A copy of its own, so that a small file does not pin Node's shared buffer pool.
     const bytes = new Uint8Array(toBuffer(content));
-    await (append ? this.fs.appendFile(path, bytes) : this.fs.writeFile(path, bytes));
+    await (append ? fs.appendFile(path, bytes) : fs.writeFile(path, bytes));
   }
 
   private get isUnused(): boolean {

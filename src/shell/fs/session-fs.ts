@@ -33,7 +33,7 @@ export interface SessionFsOptions {
   readonly scratch: Scratch;
   /** Files that can be read by path, with their directory, but that no listing above them shows. */
   readonly unlisted: ReadonlyMap<string, () => Bytes>;
-  isCommand(name: string): boolean;
+  isCommand(name: string): Promise<boolean>;
   print(bytes: Bytes): void;
   /** just-bash reports any failed read as a missing file, so store failures leave by this route. */
   fail(error: GrepfsError): void;
@@ -149,10 +149,11 @@ export class SessionFs extends ReadOnlyFs {
     return { ...(documents ?? fixedDirectory([])), list };
   }
 
-  private systemPath(path: string): Inode | undefined {
+  private async systemPath(path: string): Promise<Inode | undefined> {
     const { mount, unlisted, isCommand } = this.options;
     if (path === NULL_DEVICE || path === TERMINAL) return fixedFile(() => "", 0o666);
-    if (isCommand(COMMAND_PATH.exec(path)?.[1] ?? "")) return fixedFile(() => "", 0o755);
+    const command = COMMAND_PATH.exec(path)?.[1];
+    if (command && (await isCommand(command))) return fixedFile(() => "", 0o755);
     if (isWithin(mount, path)) {
       const [name] = mount.slice(joinPath(path, "").length).split("/");
       return fixedDirectory([direntOf({ name, kind: "directory" })]);
@@ -190,7 +191,7 @@ export class SessionFs extends ReadOnlyFs {
   private async changeable(path: string, operation: string): Promise<IFileSystem> {
     await this.open(path, operation);
     if (!this.isScratch(path)) throw fsError("EROFS", operation, path);
-    return this.options.scratch.fs;
+    return this.options.scratch.open();
   }
 
   private async creatable(path: string, operation: string): Promise<Required<IFileSystem>> {

@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { parsePlainPipeline } from "./plain-pipeline.js";
+
+const wordsOf = ({ name, args }) =>
+  [name, ...args].map(({ parts }) => parts.map((part) => part.value ?? part.pattern).join(""));
+
+test.each([
+  "a; b",
+  "a && b",
+  "a || b",
+  "a |& b",
+  "a &",
+  "a $x",
+  'a "$x"',
+  "a `b`",
+  "a {b,c}",
+  "a ~",
+  "a #b",
+  "a >b",
+  "a 2>b",
+  "a 12>&1",
+  "a\nb",
+  "a 'b",
+  "(a)",
+  "a \\\nb",
+  "a 2>&12",
+])("leaves %j to the interpreter", (script) => expect(parsePlainPipeline(script)).toBeUndefined());
+
+test("reads stages and redirections", () => {
+  const { commands } = parsePlainPipeline(String.raw`grep -r "a\|b$" *.md 2>/dev/null|head -3 2>&1`);
+  expect(commands.map(wordsOf)).toEqual([
+    ["grep", "-r", "a\\|b$", "*.md"],
+    ["head", "-3"],
+  ]);
+  expect(commands.map(({ redirections }) => redirections.map(({ operator }) => operator))).toEqual([[">"], [">&"]]);
+});
+
+test("splits and unquotes words as bash does", () => {
+  const piece = fc.constantFrom(
+    ..."ab é=!-,/ \t'\"\\$*?",
+    "{}",
+    "[a]",
+    '"a b"',
+    "'$a'",
+    '"\\$\\a\\\\"',
+    '"$"',
+    "\u00a0",
+    "\r",
+  );
+  const lines = fc
+    .sample(fc.array(piece, { maxLength: 10 }), { seed: 1, numRuns: 3000 })
+    .map((pieces) => `show ${pieces.join("")}`);
+  const plain = lines.filter(parsePlainPipeline);
+  const input = `set -f; show() { printf '%s\\1' show "$@"; printf '\\2'; }\n${plain.join("\n")}\n`;
+  const real = execFileSync("bash", { input, encoding: "utf8" }).split("\x02").slice(0, -1);
+  expect(plain.length).toBeGreaterThan(1000);
+  expect(plain.map((line) => wordsOf(parsePlainPipeline(line).commands[0]))).toEqual(
+    real.map((words) => words.split("\x01").slice(0, -1)),
+  );
+});
