@@ -27,8 +27,12 @@ export const cat = defineFilter({ usage: "[FILE]...\nPrint files one after anoth
   for await (const { text, blocks, problem } of readInputs(call, args.operands, { span, stopsEarly: Boolean(span) })) {
     inputsRead++;
     if (problem) exitCode = 1;
-    if (decorate) for (const block of blocks) call.write(decorate(block.text));
-    else call.write(text);
+    if (decorate) {
+      for (const block of blocks) {
+        call.write(decorate(block.text));
+        await call.deadline.pause();
+      }
+    } else call.write(text);
     if (limit === undefined) continue;
     linesRead += countNewlines(text);
     if (linesRead >= limit) break;
@@ -59,25 +63,25 @@ function decorator(args: Arguments<keyof typeof options>): (text: Bytes) => Byte
     let text = showsControls ? raw.replace(/[^\t\n -~]/g, showControl) : raw;
     if (showsTabs) text = text.replaceAll("\t", "^I");
     if (showsEnds) text = text.replaceAll("\r\n", "^M\n");
-    let output = "";
+    const pieces: Bytes[] = [];
     for (let start = 0, end = 0; start < text.length; start = end + 1) {
       end = text.indexOf("\n", start);
       if (atLineStart) {
         const blank = end === start;
         if (blank && afterBlank && squeezes) continue;
         afterBlank = blank;
-        if (numbers && (numbersBlanks || !blank)) output += `${String(++number).padStart(6)}\t`;
+        if (numbers && (numbersBlanks || !blank)) pieces.push(String(++number).padStart(6), "\t");
       }
       atLineStart = end >= 0;
-      if (!atLineStart) return output + text.slice(start);
-      output += text.slice(start, end) + lineEnd;
+      if (!atLineStart) return pieces.join("") + text.slice(start);
+      pieces.push(text.slice(start, end), lineEnd);
     }
-    return output;
+    return pieces.join("");
   };
 }
 
 /** A byte in the `^X` and `M-X` notation. */
-export function showControl(char: Bytes): Bytes {
+function showControl(char: Bytes): Bytes {
   const byte = char.charCodeAt(0);
   const low = byte & 0x7f;
   return (

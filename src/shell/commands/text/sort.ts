@@ -49,6 +49,8 @@ interface Criterion {
   readonly descends: boolean;
 }
 
+/** Each key takes memory for every line. */
+const MAX_KEYS = 32;
 const KEYS_BETWEEN_PAUSES = 8192;
 
 export const sort = defineFilter(
@@ -56,6 +58,7 @@ export const sort = defineFilter(
   async (call, args) => {
     const flags = globalFlags(args);
     const specs = args.values("key");
+    if (specs.length > MAX_KEYS) throw invalid(`too many keys: the limit is ${MAX_KEYS}`);
     if (specs.length === 0 && /[^r]/.test(flags)) specs.push("1");
     const keys = specs.map((spec) => parseKey(spec, flags));
     const separator = parseSeparator(args.value("separator"));

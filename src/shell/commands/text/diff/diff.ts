@@ -129,7 +129,7 @@ async function compareFiles(
     if (inDirectories)
       call.write(toBytes(`${["diff", ...switchesOf(call, args), ...names.map(headerName)].join(" ")}\n`));
     for (const [at, mark] of style.marks?.entries() ?? [])
-      call.write(toBytes(`${mark} ${labels[at] ?? nameAndTime(sides[at], args)}\n`));
+      call.write(toBytes(`${mark} ${labels[at] ?? nameAndTime(sides[at])}\n`));
     for (const piece of style.format(comparison)) call.write(piece);
   }
   if (!differs && args.has("reportSame")) conclude("Files", "are identical");
@@ -180,7 +180,6 @@ function headerName(name: string): string {
     .replace(/[^ -~]/g, (char) => `\\${escapeLetter(char) ?? char.charCodeAt(0).toString(8).padStart(3, "0")}`)}"`;
 }
 
-function nameAndTime({ name, entry, isAbsent }: Side, args: Args): string {
-  const format = timeFormat(args.lastOf("context", "contextLines", "contextLong") ? "%c" : FULL_ISO);
-  return `${headerName(name)}\t${format(isAbsent ? 0 : (entry?.mtime ?? Date.now()))}`;
+function nameAndTime({ name, entry, isAbsent }: Side): string {
+  return `${headerName(name)}\t${timeFormat(FULL_ISO)(isAbsent ? 0 : (entry?.mtime ?? Date.now()))}`;
 }
