@@ -5,12 +5,13 @@ import { parseArgs } from "node:util";
 import { openWorkspace } from "../dist/index.js";
 import { benchCommands } from "./commands.mjs";
 import { INDEX_EVERYTHING, listFiles } from "./corpus.mjs";
+import { benchDoors } from "./doors.mjs";
 import { median, printTable, timed } from "./figures.mjs";
 import { nativeShell } from "./native.mjs";
 import { benchSearch } from "./search.mjs";
 import { benchSessions } from "./sessions.mjs";
 
-const SUITES = { search: benchSearch, commands: benchCommands, sessions: benchSessions };
+const SUITES = { search: benchSearch, commands: benchCommands, sessions: benchSessions, doors: benchDoors };
 const USAGE = `Usage: npm run bench -- FOLDER [options]
   --only a,b   suites to run: ${Object.keys(SUITES).join(", ")}
   --store URL  default: a new SQLite file

@@ -3,7 +3,10 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { addExec } from "./commands/exec.js";
 import { addIndex } from "./commands/index.js";
+import { addMcp } from "./commands/mcp.js";
+import { addServe } from "./commands/serve.js";
 import { addShell } from "./commands/shell.js";
+import { addToken } from "./commands/token.js";
 import { addUpkeep } from "./commands/upkeep.js";
 import { FAILURE, reportError } from "./report.js";
 
@@ -25,7 +28,7 @@ const program = new Command("grepfs")
   .showHelpAfterError("(add --help for usage)")
   .exitOverride();
 // Each file under commands/ only declares its command, and loads the work with import() when it is chosen.
-for (const add of [addIndex, addExec, addShell, addUpkeep]) add(program);
+for (const add of [addIndex, addExec, addShell, addServe, addMcp, addToken, addUpkeep]) add(program);
 
 try {
   await program.parseAsync();

@@ -40,10 +40,20 @@ export function addCallerFlags(command: Command): Command {
     .option("--signed-in", "act as a signed-in caller");
 }
 
+export function addTimeoutFlag(command: Command): Command {
+  return command.option("--timeout <seconds>", "time limit of one script", parseSeconds);
+}
+
+export function addMcpFlags(command: Command): Command {
+  return command
+    .optionsGroup("MCP:")
+    .option("--dotted-names", "name the tools afi.stat and so on, which some clients refuse")
+    .option("--max-output-chars <n>", "where a tool's output is cut (default: 30000)", parseCount);
+}
+
 export function addSessionFlags(command: Command): Command {
-  return addCallerFlags(command)
+  return addTimeoutFlag(addCallerFlags(command))
     .option("--mount <path>", "where the documents appear (default: /)")
-    .option("--timeout <seconds>", "time limit of one script", parseSeconds)
     .option("--explain", "print each search's index plan and cost on stderr");
 }
 
@@ -65,12 +75,17 @@ export function indexOptionsOf(flags: SourceFlags): IndexOptions {
   return { access, defaultAccess, exclude, include, allowSecrets: allowSecret, ignoreFiles: ignore, baseUrl, mintlify };
 }
 
-function append(value: string, earlier: string[] = []): string[] {
+export function append(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-function appendNames(value: string, earlier: string[] = []): string[] {
+export function appendNames(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(",").map((name) => name.trim())].filter((name) => name !== "");
+}
+
+export function parseCount(value: string): number {
+  if (/^\d+$/.test(value)) return Number(value);
+  throw new InvalidArgumentError("Give a whole number.");
 }
 
 function parseSeconds(value: string): number {

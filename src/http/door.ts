@@ -1,0 +1,65 @@
+import type { Context } from "hono";
+import { anonymousAt, type Visitor } from "../auth/authenticate.js";
+import type { Call } from "../gate/audit.js";
+import type { Gate } from "../gate/gate.js";
+import { readJson } from "./body.js";
+import type { Peer } from "./options.js";
+import { JSON_TYPE, respond } from "./responses.js";
+
+export type Env = { Bindings: Peer };
+
+/** One request that has been let in. */
+export interface Exchange {
+  readonly visitor: Visitor;
+  readonly call: Call;
+  /** Aborts when the client goes away. */
+  readonly signal: AbortSignal;
+  query(name: string): string | undefined;
+  body(): Promise<Record<string, unknown>>;
+  json(value: object): Response;
+}
+
+/** The gate, in HTTP's terms. */
+export class HttpDoor {
+  constructor(
+    readonly gate: Gate,
+    private readonly trustedProxies: number,
+  ) {}
+
+  async admit(context: Context<Env>, call: Call, isOpen = false): Promise<Visitor> {
+    const token = /^bearer +(.+)$/i.exec(context.req.header("authorization") ?? "")?.[1];
+    const address = this.addressOf(context);
+    return isOpen && token === undefined ? anonymousAt(address) : this.gate.admit(token, address, call);
+  }
+
+  /** A route that needs a caller. Its body is read only in the caller's turn, so waiting requests take little memory. */
+  route(operation: string, work: (exchange: Exchange) => Promise<Response>, { isOpen = false } = {}) {
+    return async (context: Context<Env>): Promise<Response> => {
+      const { gate } = this;
+      const request = context.req.raw;
+      const call: Call = { door: "http", operation, path: context.req.query("path") };
+      const visitor = await this.admit(context, call, isOpen);
+      const exchange: Exchange = {
+        visitor,
+        call,
+        signal: request.signal,
+        query: (name) => context.req.query(name),
+        body: () => readJson(request, gate.limits.requestBytes),
+        json(value) {
+          const text = JSON.stringify(value);
+          call.bytes = Buffer.byteLength(text);
+          return respond(text, JSON_TYPE);
+        },
+      };
+      return gate.run(visitor, call, request.signal, () => work(exchange));
+    };
+  }
+
+  /** Each proxy appends the address that it heard from. Anything further left is the client's own claim. */
+  private addressOf({ req, env }: Context<Env>): string {
+    const forwarded = this.trustedProxies > 0 ? req.header("x-forwarded-for")?.split(",") : undefined;
+    const claimed = forwarded?.at(-this.trustedProxies)?.trim();
+    const withoutPort = claimed?.replace(/^(?:\[(.*)\]|([\d.]+))(?::\d+)?$/, "$1$2").slice(0, 64);
+    return withoutPort || (env?.address ?? env?.incoming?.socket.remoteAddress ?? "unknown");
+  }
+}
