@@ -2,10 +2,11 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { ChromaServer } from "../src/chroma/http.js";
 import { hasChroma, startChroma, upsert } from "./support/chroma.js";
 import { startCloudFront } from "./support/chroma-cloud.js";
 import { samplePages } from "./support/chroma-pages.js";
-import { createProxy } from "./support/servers.js";
+import { createProxy, HOST } from "./support/servers.js";
 import { open, run, workspaceOf } from "./support/workspaces.js";
 
 const TOKEN = "hunter2";
@@ -212,6 +213,22 @@ describe.skipIf(!hasChroma())("a Chroma collection that grepfs writes", () => {
     for (const script of ["grep -r needle . --exclude edited.md", "cat edited.md"]) {
       expect(await coldOutput(script)).toMatch(/missing or was changed/);
     }
+  });
+
+  test("a reader whose snapshot was collected under it does not report no match", async () => {
+    const writer = await indexed([...pages, ["a.md", "needle"]], {}, { graceMs: 0 });
+    const reader = await cold();
+    await run(reader, "ls");
+    await writer.update({ upsert: [["a.md", "needle, still"]] });
+    const { stdout, stderr } = await run(reader, "grep -r needle");
+    expect(stdout + stderr).toMatch(/still|missing/);
+  });
+
+  test("a key with no tenant or database asks the server for them", async () => {
+    await indexed([["a", ""]]);
+    const server = new ChromaServer({ origin: `http://${HOST}:${chroma.port}`, collection: name }, 10_000);
+    expect(await server.find()).toMatchObject({ name });
+    server.close();
   });
 
   test("a collection holds one workspace, of a known layout, and is never someone else's", async () => {

@@ -65,10 +65,10 @@ export interface Catalog {
   readonly sharing: { readonly scope: string; readonly lifeMs: number };
   /** Whether a chunk may end in the middle of a line. */
   readonly cutsLines: boolean;
-  /** False when records are known to be missing, which a filter would pass over in silence. */
-  readonly isWhole: boolean;
   /** What `pieceOf` needs of a record. */
   readonly include: GetRequest["include"];
+  /** Whether records are known to be missing, which a filter would pass over in silence. */
+  hasLosses(cost: Cost): Promise<boolean>;
   /** The piece that a chunk is part of, if any. */
   pieceOf(row: Row): Piece | undefined;
   fetch(pieces: readonly Piece[], cost: Cost): Promise<Fetched[]>;

@@ -1,5 +1,13 @@
 import { LRUCache } from "lru-cache";
-import type { Block, Candidate, Cost, ScanQuery, Snapshot, Span } from "../backend/backend.js";
+import {
+  type Block,
+  type Candidate,
+  type Cost,
+  noCost,
+  type ScanQuery,
+  type Snapshot,
+  type Span,
+} from "../backend/backend.js";
 import { Slot } from "../backend/cache.js";
 import type { Plan } from "../backend/plan.js";
 import { firstWhere } from "../snapshot/sorted.js";
@@ -67,7 +75,7 @@ export class ChromaSnapshot implements Snapshot {
 
   async *scan(files: readonly FileEntry[], query: ScanQuery, cost: Cost): AsyncIterable<Candidate[]> {
     const sieve = sieveOf(query.plan);
-    const hits = this.lacksMany(files) ? await this.filter(query.plan, cost) : EVERY_PIECE;
+    let hits: Hits | undefined;
     let limit = query.stopsEarly ? FIRST_EARLY_BATCH_PIECES : BATCH_PIECES;
     for (let index = 0; index < files.length; limit = Math.min(4 * limit, BATCH_PIECES)) {
       const wanted: Wanted[] = [];
@@ -75,7 +83,11 @@ export class ChromaSnapshot implements Snapshot {
         const all = this.catalog.pieces[files[index].id];
         cost.blocksConsidered += all.length;
         const isTranscoded = files[index].utf16 && query.decodesUtf16;
-        const pieces = isTranscoded ? all : select(all, query.scope, sieve, hits);
+        let pieces = isTranscoded ? all : select(all, query.scope, sieve, hits);
+        while (!pieces) {
+          hits = this.lacksMany(files.slice(index)) ? await this.filter(query.plan, cost) : EVERY_PIECE;
+          pieces = select(all, query.scope, sieve, hits);
+        }
         if (pieces.length === 0) continue;
         const needed = query.before || query.after ? withNeighbours(all, pieces, query) : pieces;
         wanted.push({ index, pieces, needed, sieve: isTranscoded || query.scope === "file" ? undefined : sieve });
@@ -107,16 +119,21 @@ export class ChromaSnapshot implements Snapshot {
 
   private async filter(plan: Plan, cost: Cost): Promise<Hits> {
     const { catalog, records } = this;
-    const filters = catalog.isWhole ? filtersOf(plan, catalog.cutsLines) : undefined;
+    const filters = filtersOf(plan, catalog.cutsLines);
     if (!filters) return EVERY_PIECE;
     const key = JSON.stringify(filters);
     const slot = this.filtered.get(key) ?? new Slot<Hits>();
     this.filtered.set(key, slot);
     try {
       const [hits] = await Slot.load([slot], async () => {
-        const rows = await records.inParallel(filters, cost, (whereDocument, cost) =>
-          records.all({ whereDocument, include: catalog.include }, cost),
-        );
+        const [rows, hasLosses] = await Promise.all([
+          records.inParallel(filters, cost, (whereDocument, cost) =>
+            records.all({ whereDocument, include: catalog.include }, cost),
+          ),
+          // It runs beside the filters, so it adds no round trip.
+          catalog.hasLosses(noCost()),
+        ]);
+        if (hasLosses) return [{ value: EVERY_PIECE, bytes: 0 }];
         const value = new Set(rows.flat().map((row) => catalog.pieceOf(row)));
         return [{ value, bytes: 32 * value.size }];
       });
@@ -166,21 +183,26 @@ function blocksOf(contents: readonly Content[]): Block[] {
   return contents.flatMap(({ blocks }) => blocks);
 }
 
-/** The pieces of one file that may hold a match. */
+/** The pieces of one file that may hold a match. Undefined if one is not cached and there are no `hits` yet. */
 function select(
   all: readonly Piece[],
   scope: ScanQuery["scope"],
   sieve: Sieve | undefined,
-  hits: Hits,
-): readonly Piece[] {
-  if (scope === "file" && all.length > 1) return all.some((piece) => hits.has(piece)) ? all : [];
-  return all.filter((piece) => {
-    if (!hits.has(piece)) return false;
-    const content = sieve && piece.value;
-    if (!sieve || !content || content.damage) return true;
-    content.signatures ??= sign(content.blocks);
-    return sieve(content.signatures, 0, content.blocks.length);
-  });
+  hits: Hits | undefined,
+): readonly Piece[] | undefined {
+  const isTakenWhole = scope === "file" && all.length > 1;
+  const pieces: Piece[] = [];
+  for (const piece of all) {
+    if (hits && !hits.has(piece)) continue;
+    const content = piece.value;
+    if (!content && !hits) return undefined;
+    if (sieve && content && !content.damage && !isTakenWhole) {
+      content.signatures ??= sign(content.blocks);
+      if (!sieve(content.signatures, 0, content.blocks.length)) continue;
+    }
+    pieces.push(piece);
+  }
+  return isTakenWhole && pieces.length > 0 ? all : pieces;
 }
 
 function toCandidate({ index, pieces, needed, sieve }: Wanted, contents: Content[], query: ScanQuery): Candidate {

@@ -16,9 +16,10 @@ test("some chunk meets the filter, wherever the text is cut", () => {
       const text = [...before, ...needle, ...after];
       const edges = [0, ...cuts.sort((a, b) => a - b), Infinity];
       const chunks = edges.slice(1).map((end, at) => text.slice(edges[at], end).join(""));
-      const [regex] = regexesOf(filtersOf(leaf(needle.join("")), true));
-      expect(Buffer.byteLength(regex)).toBeLessThanOrEqual(256);
-      expect(chunks.some((chunk) => new RegExp(regex.slice("(?i)".length), "iu").test(chunk))).toBe(true);
+      const [{ $regex }, { $not_regex }] = filtersOf(leaf(needle.join("")), true)[0].$or;
+      const [wanted, usual] = [$regex, $not_regex].map((regex) => new RegExp(regex.slice("(?i)".length), "iu"));
+      expect(Buffer.byteLength($regex)).toBeLessThanOrEqual(256);
+      expect(chunks.some((chunk) => chunk !== "" && (wanted.test(chunk) || !usual.test(chunk)))).toBe(true);
     }),
     { seed: 1, numRuns: 2000 },
   );

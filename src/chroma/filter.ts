@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import type { Plan } from "../backend/plan.js";
 import { toBuffer } from "../bytes.js";
+import { batchesOf } from "../stores/batches.js";
 import type { Metadata } from "./collection.js";
 
-/** Chroma Cloud's quotas, less one predicate for `UNSEEN`. */
+/** Chroma Cloud's quotas, less one predicate for `unlikeNeedles`. */
 const MAX_REGEX_BYTES = 256;
 const MAX_REGEXES = 7;
 /** Beyond this many requests, fetching is likely to cost less than filtering. */
@@ -12,12 +13,6 @@ const MIN_NEEDLE_BYTES = 2;
 const MAX_NEEDLE_CHARACTERS = 24;
 /** A needle of this many bytes is about as rare as any. */
 const RARE_BYTES = 12;
-
-/**
- * Some Chroma Cloud indexes match no regex at all, without an error. This asks for the chunks in which even "any
- * character" is not found, so such a chunk is a candidate instead of a lost match.
- */
-const UNSEEN = { $not_regex: "(?s)." };
 
 /** Line edges, and the characters that stand for raw bytes in our own chunks. */
 const UNSEARCHABLE = /[\n\uef00-\uefff]/;
@@ -30,17 +25,28 @@ export function filtersOf(plan: Plan, cutsLines: boolean): Metadata[] | undefine
   const needles = needlesOf(plan);
   if (!needles) return undefined;
   const regexes: string[] = [];
-  for (const needle of new Set(needles)) {
-    const regex = regexOf([...needle].slice(0, MAX_NEEDLE_CHARACTERS), cutsLines);
+  const characters = [...new Set(needles)].map((needle) => [...needle].slice(0, MAX_NEEDLE_CHARACTERS));
+  for (const needle of characters) {
+    const regex = regexOf(needle, cutsLines);
     const joined = `${regexes.at(-1)}|${regex}`;
-    if (regexes.length > 0 && Buffer.byteLength(joined) <= MAX_REGEX_BYTES) regexes[regexes.length - 1] = joined;
+    if (regexes.length > 0 && fits(joined)) regexes[regexes.length - 1] = joined;
     else if (regexes.push(`(?i)${regex}`) > MAX_FILTERS * MAX_REGEXES) return undefined;
   }
-  const filters: Metadata[] = [];
-  while (regexes.length > 0) {
-    filters.push({ $or: [...regexes.splice(0, MAX_REGEXES).map(($regex) => ({ $regex })), UNSEEN] });
-  }
-  return filters;
+  const rest = { $not_regex: unlikeNeedles(characters.flat()) };
+  return batchesOf(regexes, MAX_REGEXES).map((batch) => ({ $or: [...batch.map(($regex) => ({ $regex })), rest] }));
+}
+
+/**
+ * A regex that nearly every chunk matches. Those that do not are candidates too, which covers two cases: a chunk so
+ * small that it lies inside a needle, and the Chroma Cloud indexes that match no regex at all, without an error.
+ */
+function unlikeNeedles(characters: readonly string[]): string {
+  const otherCharacter = `(?i)[^${[...new Set(characters)].map(membersOf).join("")}]`;
+  return fits(otherCharacter) ? otherCharacter : `(?s).{${MAX_NEEDLE_CHARACTERS}}`;
+}
+
+function fits(regex: string): boolean {
+  return Buffer.byteLength(regex) <= MAX_REGEX_BYTES;
 }
 
 /** Texts of which a match holds at least one. The parts of an "and" may lie in different chunks, so one is chosen. */
@@ -73,17 +79,16 @@ function rarest(choices: readonly (string[] | undefined)[]): string[] | undefine
  * until the chunk ends, or from the chunk's start to the needle's end, or else the chunk lies inside the needle.
  */
 function regexOf(characters: readonly string[], cutsLines: boolean): string {
-  // Rust folds the other lookalikes of ASCII letters by itself.
-  const members = characters.map((character) => (character === "i" ? "iİı" : quote(character)));
-  const atoms = members.map((member, at) => (characters[at] === "i" ? `[${member}]` : member));
+  const atoms = characters.map((character) => (character === "i" ? `[${membersOf(character)}]` : membersOf(character)));
   const middle = atoms.length >> 1;
   const starts = atoms.map((atom, at) => (at <= middle ? atom : `(${atom}|$)`));
   const ends = atoms.map((atom, at) => (at >= middle ? atom : `(^|${atom})`));
-  const inside = `^[${[...new Set(members)].join("")}]+$`;
-  const regex = cutsLines ? `${starts.join("")}|${ends.join("")}|${inside}` : atoms.join("");
-  return Buffer.byteLength(`(?i)${regex}`) <= MAX_REGEX_BYTES ? regex : regexOf(characters.slice(0, -1), cutsLines);
+  const regex = cutsLines ? `${starts.join("")}|${ends.join("")}` : atoms.join("");
+  return fits(`(?i)${regex}`) ? regex : regexOf(characters.slice(0, -1), cutsLines);
 }
 
-function quote(character: string): string {
+/** As written in a character class. Rust folds the other lookalikes of ASCII letters by itself. */
+function membersOf(character: string): string {
+  if (character === "i") return "iİı";
   return /[\\.+*?()|[\]{}^$#&~-]/.test(character) ? `\\${character}` : character;
 }

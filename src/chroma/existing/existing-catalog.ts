@@ -54,7 +54,6 @@ export class ExistingCatalog implements Catalog {
   readonly pieces: Piece[][];
   readonly sharing: Catalog["sharing"];
   readonly cutsLines = true;
-  readonly isWhole = true;
   readonly include: Catalog["include"] = ["metadatas"];
   private readonly pages = new Map<unknown, { readonly piece: Piece; readonly size: number }>();
   private slugsPerRequest = SLUGS_PER_REQUEST;
@@ -87,6 +86,11 @@ export class ExistingCatalog implements Catalog {
       Buffer.from(JSON.stringify(await derive())),
     ]);
     return new ExistingCatalog(id, JSON.parse(json.toString()), records, settings);
+  }
+
+  /** Nothing says which records there should be. */
+  async hasLosses(): Promise<boolean> {
+    return false;
   }
 
   pieceOf({ metadata }: Row): Piece | undefined {

@@ -120,6 +120,11 @@ export function toParts(files: readonly StoredFile[], settings: Settings): strin
   );
 }
 
+/** False once its collection has begun. */
+export async function isKept(records: Records, { id }: Version, cost: Cost): Promise<boolean> {
+  return (await records.page({ ids: recordIds(id, 0, 1), include: [] }, cost)).length > 0;
+}
+
 export async function fetchManifest(records: Records, { id, parts }: Version, cost: Cost): Promise<Buffer> {
   const ids = recordIds(id, 0, parts);
   const found = await records.documents(ids, cost);

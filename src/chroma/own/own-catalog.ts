@@ -13,6 +13,7 @@ import {
   type Extent,
   fetchManifest,
   groupOf,
+  isKept,
   type Manifest,
   numberOf,
   recordIds,
@@ -47,14 +48,12 @@ export class OwnCatalog implements Catalog {
   readonly pieces: StoredBlock[][];
   readonly sharing: Catalog["sharing"];
   readonly cutsLines: boolean;
-  readonly isWhole: boolean;
   readonly include = [];
   private readonly byExtent = new Map<string, StoredBlock[]>();
 
   private constructor(
-    readonly manifest: Manifest,
+    private readonly manifest: Manifest,
     private readonly records: Records,
-    recordCount: number,
     previous: OwnCatalog | undefined,
   ) {
     const { version, tree, files } = manifest;
@@ -67,8 +66,6 @@ export class OwnCatalog implements Catalog {
       return blocks;
     });
     this.cutsLines = this.pieces.some((blocks) => blocks.some(({ size }) => chunkCount(size) > 1));
-    // The tree and the last turn are records too.
-    this.isWhole = recordCount >= files.reduce((count, { extent }) => count + chunksIn(extent), version.parts + 2);
   }
 
   /** Files that `previous` has too keep whatever is cached of them. */
@@ -80,11 +77,18 @@ export class OwnCatalog implements Catalog {
     cost: Cost,
   ) {
     const key = `${records.collection.id}/${version.id}`;
-    const [[content], count] = await Promise.all([
-      shared.through([key], SHARED_LIFE_MS, cost, async () => [await fetchManifest(records, version, cost)]),
-      records.count(),
+    const [content] = await shared.through([key], SHARED_LIFE_MS, cost, async () => [
+      await fetchManifest(records, version, cost),
     ]);
-    return new OwnCatalog(toManifest(version, content), records, count, previous);
+    return new OwnCatalog(toManifest(version, content), records, previous);
+  }
+
+  /** A snapshot's manifest is collected before its chunks. The count finds what someone else deleted. */
+  async hasLosses(cost: Cost): Promise<boolean> {
+    const { version, files } = this.manifest;
+    const [isStored, count] = await Promise.all([isKept(this.records, version, cost), this.records.count()]);
+    // The tree and the last turn are records too.
+    return !isStored || count < files.reduce((needed, { extent }) => needed + chunksIn(extent), version.parts + 2);
   }
 
   pieceOf({ id }: Row): Piece | undefined {

@@ -37,6 +37,11 @@ export function idleRows(records: Records): Promise<Row[]> {
   return records.all({ where: { grepfs_idle: { $gt: 0 } }, include: ["metadatas"] }, noCost());
 }
 
+/** The first part of a manifest has the shortest id, and goes first, so that a late reader sees what is happening. */
+export function deleteRows(records: Records, rows: readonly Row[]): Promise<void> {
+  return records.delete(rows.toSorted((a, b) => a.id.length - b.id.length));
+}
+
 export function sizeOf(rows: readonly Row[]): Collected {
   return { objects: rows.length, bytes: rows.reduce((sum, row) => sum + Number(row.metadata.grepfs_bytes ?? 0), 0) };
 }
@@ -107,7 +112,7 @@ export class Publisher {
     await this.update([...changesBySlug.values()]);
     const expired = unused.filter(({ metadata }) => Number(metadata.grepfs_idle) <= inSeconds(Date.now() - graceMs));
     await this.turn.confirm();
-    await this.records.delete(expired);
+    await deleteRows(this.records, expired);
     return sizeOf(expired);
   }
 

@@ -3,8 +3,8 @@ import type { Collected } from "../../backend/upkeep.js";
 import { GrepfsError } from "../../errors.js";
 import { type NewRow, type Records, TREE_ID } from "../records.js";
 import { ChromaDraft } from "./chroma-draft.js";
-import { fetchManifest, type Head, type Manifest, readHead, toManifest, type Version } from "./layout.js";
-import { type Contents, idleRows, Publisher, sizeOf } from "./publisher.js";
+import { fetchManifest, type Head, isKept, type Manifest, readHead, toManifest, type Version } from "./layout.js";
+import { type Contents, deleteRows, idleRows, Publisher, sizeOf } from "./publisher.js";
 import { Turn } from "./turn.js";
 
 export interface WriterOptions {
@@ -69,7 +69,7 @@ export class Writer {
       await this.records.delete([{ id: TREE_ID }]);
       this.options.headChanged();
       const rows = await this.records.all({ where: { grepfs_idle: { $gte: 0 } }, include: ["metadatas"] }, noCost());
-      await this.records.delete(rows);
+      await deleteRows(this.records, rows);
       return sizeOf(rows);
     });
   }
@@ -103,8 +103,7 @@ export class Writer {
 
   /** Undefined once it has been collected. */
   private async previous(head: Head | undefined): Promise<Version | undefined> {
-    const rows = head?.previous && (await this.records.page({ ids: [`${head.previous.id}:0`], include: [] }, noCost()));
-    return rows?.length ? head?.previous : undefined;
+    return head?.previous && (await isKept(this.records, head.previous, noCost())) ? head.previous : undefined;
   }
 
   private head(): Promise<Head | undefined> {
