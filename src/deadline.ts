@@ -30,6 +30,11 @@ export class Deadline {
   /** Announces work on this many bytes that will not pause. Under isolation, too much moves the job to a worker. */
   willBlockOn(_bytes: number): void {}
 
+  /** The same for parsing and compiling a script or pattern, a byte of which takes as long as a thousand of content. */
+  willCompile(bytes: number): void {
+    this.willBlockOn(1000 * bytes);
+  }
+
   /** Checks the deadline, and yields to the event loop once a time slice is used up. */
   pause(): Promise<void> | undefined {
     this.check();

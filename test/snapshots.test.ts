@@ -239,6 +239,16 @@ test("a lost or damaged object gives an error or the right answer", async () => 
   expect(errors).toBeGreaterThan(10);
 });
 
+test("a rebuild mends lost content, and keeps the access rules", async () => {
+  const store = new WatchedStore();
+  const folder = makeFolder({ a: "text\n", b: "staff only\n" });
+  const workspace = await workspaceOf(folder, { access: [{ path: "b", groups: ["staff"] }] }, { store });
+  await store.delete([`${JSON.parse(await store.readHead("default")).current.segments[0]}/1`]);
+  expect((await run(workspace, "cat *")).stderr).toContain("--rebuild");
+  await workspace.index(folder, { rebuild: true });
+  expect(await run(workspace, "cat *")).toEqual({ stdout: "text\n", stderr: "", exitCode: 0 });
+});
+
 test("ls, find, stat and tree fetch no content", async () => {
   const store = new WatchedStore();
   const workspace = await workspaceOf(pages(10), {}, { store });

@@ -15,9 +15,6 @@ import { lookup } from "./lookup.js";
 import { PageReceiver } from "./page-receiver.js";
 import type { SearchPage, SearchQuery } from "./types.js";
 
-/** A character of pattern takes as long to compile as this many bytes of content take to search. */
-const PATTERN_WEIGHT = 1000;
-
 export interface SearchInput {
   readonly query: SearchQuery;
   readonly path: string;
@@ -40,7 +37,7 @@ async function searchLines(
   { path, limit, after, context }: SearchInput,
   { documents: { snapshot, view, cost }, deadline }: JobContext,
 ): Promise<SearchPage> {
-  deadline.willBlockOn(regex.length * PATTERN_WEIGHT);
+  deadline.willCompile(regex.length);
   const pattern = compile(regex, flags);
   const files = filesFrom(view, lookup(view, path), after);
   const passed = after && files[0]?.path === after.path ? after.line : 0;

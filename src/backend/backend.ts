@@ -106,6 +106,8 @@ export interface Draft {
   /** Adds a file, or replaces the base's. A pointer has no content. Await each call before the next. */
   add(file: NewFile, content: Buffer | undefined): Promise<void>;
   remove(path: string): void;
+  /** For a replacement: stores all content anew, in case the base's is damaged. Call it first. */
+  forgetContent?(): void;
   /** An amendment fails with "conflict" if its base is no longer current; a replacement wins. */
   publish(settings: Settings): Promise<Published>;
 }

@@ -39,6 +39,11 @@ export async function indexSource(
   const opened = await openSource(source, context);
   try {
     const draft = await backend.draft("replace");
+    if (options.rebuild) {
+      if (!draft.forgetContent)
+        throw new GrepfsError("invalid_input", "this store cannot rebuild: remove the workspace instead");
+      draft.forgetContent();
+    }
     const accessFile = journal.skipped.find(({ reason }) => reason === ACCESS_FILE)?.path;
     const settings = settle({ ...requested, accessFile }, draft.base?.settings ?? {}, opened.signInReason, journal);
     const intake = new Intake(draft, settings, journal, opened);

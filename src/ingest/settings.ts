@@ -26,6 +26,7 @@ const OPTION_TYPES: Record<keyof IndexOptions, string | undefined> = {
   ref: "string",
   subfolder: "string",
   mintlify: "boolean",
+  rebuild: "boolean",
   onProgress: "function",
   signal: "object",
 };

@@ -53,6 +53,8 @@ export interface IndexOptions {
   readonly subfolder?: string;
   /** Reads docs.json: public navigation groups are open to anyone, and hidden pages are left out. */
   readonly mintlify?: boolean;
+  /** Stores all content anew, which mends a damaged store. The access rules stay. */
+  readonly rebuild?: boolean;
   readonly onProgress?: (progress: IndexProgress) => void;
   readonly signal?: AbortSignal;
 }

@@ -73,7 +73,7 @@ class WatchLoop {
     const summary = await indexSource(
       this.backend,
       this.folder,
-      { ...options, signal: this.closing.signal },
+      { ...options, rebuild: options.rebuild && this.snapshot === undefined, signal: this.closing.signal },
       (folder) => follow(String(folder), folder, (name) => !this.storeFiles.has(name)),
     );
     for (const [key, watcher] of stale) {

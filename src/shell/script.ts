@@ -12,8 +12,6 @@ import { type Host, type Outcome, type Run, tooMuchOutput } from "./invocation.j
 import { hasOption, isShadowed, type ShellState } from "./state.js";
 import { quote } from "./syntax.js";
 
-/** A byte of script, which may be a pattern to compile, takes as long as this many bytes of content. */
-const SOURCE_WEIGHT = 1000;
 /** Of output that ends in a failure, the start is of some use and a flood is of none. */
 const MAX_BYTES_BEFORE_FAILURE = 1024 * 1024;
 
@@ -64,7 +62,7 @@ export class Script {
   }
 
   async execute(): Promise<{ outcome: Outcome; state: ShellState }> {
-    this.run.deadline.willBlockOn(this.source.length * SOURCE_WEIGHT);
+    this.run.deadline.willCompile(this.source.length);
     const { stdout, stderr, exitCode } = await (this.runDirectly() ?? this.interpret());
     this.print(stdout);
     const outcome = {

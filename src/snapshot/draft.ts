@@ -39,6 +39,7 @@ export interface DraftOptions {
 export class SnapshotDraft extends DraftFiles {
   readonly base: Draft["base"];
   private readonly extents = new Map<Bytes, Extent>();
+  private reusesContent = true;
   private readonly uploader: Uploader;
   private readonly writer: SegmentWriter;
 
@@ -48,6 +49,15 @@ export class SnapshotDraft extends DraftFiles {
     this.writer = new SegmentWriter(this.uploader);
     this.base = options.base?.snapshot.manifest;
     if (options.base) this.learnBase(options.base);
+  }
+
+  forgetContent(): void {
+    this.extents.clear();
+    this.reusesContent = false;
+  }
+
+  override keep(path: string, stamp: number): FileEntry | undefined {
+    return this.reusesContent ? super.keep(path, stamp) : undefined;
   }
 
   async add(file: NewFile, content: Buffer | undefined): Promise<void> {

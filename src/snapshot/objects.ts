@@ -30,9 +30,13 @@ export async function ask<Result>(store: Store, call: () => Promise<Result>): Pr
 }
 
 export function damaged(what: string, cause?: unknown): GrepfsError {
-  return new GrepfsError("corrupt_store", `${what}: try again, and if it stays, run "grepfs remove" and index anew`, {
-    cause,
-  });
+  return new GrepfsError(
+    "corrupt_store",
+    `${what}: try again, and if it stays, run "grepfs index --rebuild", or failing that "grepfs remove"`,
+    {
+      cause,
+    },
+  );
 }
 
 /** Fetches in one batch. Each list of keys names the parts of one piece of content. */

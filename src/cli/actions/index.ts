@@ -6,13 +6,13 @@ import { reportError } from "../report.js";
 import { describeSummary, describeTotals, printWarnings } from "../summary.js";
 import { untilStopped, withWorkspace } from "../with-workspace.js";
 
-interface IndexFlags extends StoreFlags, SourceFlags, Pick<IndexOptions, "ref" | "subfolder"> {
+interface IndexFlags extends StoreFlags, SourceFlags, Pick<IndexOptions, "ref" | "subfolder" | "rebuild"> {
   readonly watch?: boolean;
   readonly json?: boolean;
 }
 
 export function runIndex(source: string, flags: IndexFlags): Promise<void> {
-  const options = { ...indexOptionsOf(flags), ref: flags.ref, subfolder: flags.subfolder };
+  const options = { ...indexOptionsOf(flags), ref: flags.ref, subfolder: flags.subfolder, rebuild: flags.rebuild };
   return withWorkspace(flags, { create: true }, async (workspace) => {
     // Stopping by signal lets a git source remove its checkout.
     const stopping = new AbortController();

@@ -17,6 +17,7 @@ export function addIndex(program: Command): void {
   addSourceFlags(command)
     .option("--ref <ref>", "the branch, tag or commit of a git source")
     .option("--subfolder <path>", "the part of the source to index")
+    .option("--rebuild", "store all content anew, to mend a damaged store")
     .addHelpText("after", EXAMPLES)
     .action(async (source, flags) => (await import("../actions/index.js")).runIndex(source, flags));
 }

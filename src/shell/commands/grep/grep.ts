@@ -30,6 +30,7 @@ export async function grep(call: Invocation): Promise<number> {
   }
   if (options.mode !== "unmatched" && selectsNothing(patterns, options, syntax)) return 1;
   if (syntax.syntax === "perl" && patterns.length > 1) throw invalid("the -P option only supports a single pattern");
+  call.deadline.willCompile(patterns.join().length);
   const pattern = compilePattern(patterns, syntax);
   for (const warning of pattern.warnings) call.warn(warning);
 

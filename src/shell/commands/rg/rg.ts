@@ -44,6 +44,7 @@ async function searchFiles(call: Invocation, args: RgArguments, options: RgOptio
   const inputs = new Inputs(call);
   const patterns = await takePatterns(args, inputs);
   if (maxCount === 0 || (patterns.length === 0 && !invert)) return false;
+  call.deadline.willCompile(patterns.join().length);
   const pattern = compile(patterns, args, options);
   const { foundNothing, isOneFile, areAllFiles } = await addOperands(call, args, options, inputs, output);
   if (foundNothing)
