@@ -1,8 +1,9 @@
 import { LRUCache } from "lru-cache";
-import { type Bytes, toText } from "../bytes.js";
+import { type Bytes, toBytes, toText } from "../bytes.js";
 import type { Deadline } from "../deadline.js";
 import { compilePattern } from "../search/pattern/compile.js";
 import type { Match, Pattern } from "../search/pattern/pattern.js";
+import { invalid } from "./arguments.js";
 import { characterWidth, concatenate } from "./strings.js";
 
 export interface RecordPatternOptions {
@@ -10,6 +11,7 @@ export interface RecordPatternOptions {
   readonly ignoreCase?: boolean;
   /** `^` and `$` also match beside a newline. */
   readonly multiline?: boolean;
+  readonly wideRanges?: boolean;
 }
 
 const MATCHES_PER_CHECK = 1024;
@@ -17,19 +19,27 @@ const MATCHES_PER_CHECK = 1024;
 /** A compiled pattern keeps the automaton that it has built so far, so using it again saves more than the parse. */
 const compiled = new LRUCache<string, Pattern>({ max: 64, maxSize: 1 << 16, sizeCalculation: (_, key) => key.length });
 
+/** Escapes such as `\xe9` can spell bytes that are no character, which the engine has no way to match. */
+function textOf(source: Bytes): string {
+  const text = toText(source);
+  if (toBytes(text) === source) return text;
+  throw invalid("the pattern is not valid UTF-8: write whole characters, or [^ -~] for all but printable ASCII");
+}
+
 /** A POSIX pattern as sed and awk use it: on one string at a time, under a deadline. */
 export class RecordPattern {
   private readonly pattern: Pattern;
 
   constructor(
     source: Bytes,
-    { extended, ignoreCase = false, multiline = false }: RecordPatternOptions,
-    private readonly deadline: Deadline,
+    { extended, ignoreCase = false, multiline = false, wideRanges = false }: RecordPatternOptions,
+    readonly deadline: Deadline,
   ) {
-    const key = `${+extended}${+ignoreCase}${+multiline}${source}`;
+    const key = `${+extended}${+ignoreCase}${+multiline}${+wideRanges}${source}`;
     this.pattern =
       compiled.get(key) ??
-      compilePattern([toText(source)], {
+      compilePattern([textOf(source)], {
+        wideRanges,
         syntax: extended ? "extended" : "basic",
         casing: ignoreCase ? "insensitive" : "sensitive",
         subject: multiline ? "lines" : "record",

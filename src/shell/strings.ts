@@ -1,6 +1,8 @@
 import { type Bytes, fromBuffer, isAscii, toBuffer, toBytes } from "../bytes.js";
+import type { Deadline } from "../deadline.js";
 import { GrepfsError } from "../errors.js";
 import { MAX_FILE_BYTES } from "../limits.js";
+import { RAW } from "../search/pattern/char-set.js";
 import { decodeAt, widthOf } from "../search/pattern/utf8.js";
 
 /*
@@ -9,6 +11,7 @@ import { decodeAt, widthOf } from "../search/pattern/utf8.js";
 
 const SHORT_PIECE_BYTES = 16;
 const LONG_STRING_BYTES = 1024;
+const CHARACTERS_PER_CHECK = 1 << 14;
 
 /**
  * `+` for strings that a script can grow without end. V8 keeps 32 bytes for each `+` until the string is read, so one
@@ -48,23 +51,31 @@ export function skipCharacters(text: Bytes, from: number, count: number): number
   return at;
 }
 
-export function mapCharacters(text: Bytes, change: (character: Bytes) => Bytes): Bytes {
+/** `change` gives undefined for a character that stays. */
+export function mapCharacters(text: Bytes, deadline: Deadline, change: (code: number) => Bytes | undefined): Bytes {
   let result = "";
-  for (let at = 0, end = 0; at < text.length; at = end) {
-    end = at + characterWidth(text, at);
-    result = concatenate(result, change(text.slice(at, end)));
+  let copied = 0;
+  for (let at = 0, count = 1; at < text.length; count++) {
+    const code = decodeAt(text, at);
+    const changed = change(code);
+    if (changed !== undefined) result = concatenate(result, text.slice(copied, at) + changed);
+    at += widthOf(code);
+    if (changed !== undefined) copied = at;
+    if (count % CHARACTERS_PER_CHECK === 0) deadline.check();
   }
-  return result;
+  return concatenate(result, text.slice(copied));
 }
 
-/** As towupper and towlower do, it leaves alone a letter whose other case is several characters. */
-export function changeCase(text: Bytes, upper: boolean): Bytes {
+/** As towupper does, it leaves alone a letter whose capital is several characters. */
+export function changeCase(text: Bytes, upper: boolean, deadline: Deadline): Bytes {
   const change = (letters: string) => (upper ? letters.toUpperCase() : letters.toLowerCase());
   if (isAscii(text)) return change(text);
-  return mapCharacters(text, (character) => {
-    if (character.length === 1) return character < "\x80" ? change(character) : character;
-    const [first, second] = change(String.fromCodePoint(decodeAt(character, 0)));
-    return upper && second ? character : toBytes(first);
+  return mapCharacters(text, deadline, (code) => {
+    const letter = code < RAW ? String.fromCodePoint(code) : "";
+    const changed = change(letter);
+    if (changed === letter) return undefined;
+    const [first, second] = changed;
+    return upper && second ? undefined : toBytes(first);
   });
 }
 

@@ -23,6 +23,8 @@ export interface PatternOptions {
   readonly dotAll?: boolean;
   /** `$` also matches before CRLF, as in `rg --crlf`. */
   readonly crlf?: boolean;
+  /** In POSIX syntaxes, a range such as `[à-ü]` covers its code points, as in gawk. grep and sed reject it. */
+  readonly wideRanges?: boolean;
   /** False for `rg --no-unicode`. */
   readonly unicode?: boolean;
 }

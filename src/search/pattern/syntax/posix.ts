@@ -181,7 +181,7 @@ export class PosixParser extends Parser {
     this.at++;
     const last = this.bracketItem();
     if (typeof last !== "number") this.fail(BAD_RANGE);
-    if (first > 127 || last > 127) this.fail(BAD_COLLATION);
+    if ((first > 127 || last > 127) && !this.options.wideRanges) this.fail(BAD_COLLATION);
     const order = (code: number) => (this.flags.ignoreCase ? foldKey(code, "posix") : code);
     if (order(first) > order(last)) this.fail(BAD_RANGE);
     return first <= last ? CharSet.range(first, last) : CharSet.range(order(first), order(last));

@@ -118,8 +118,8 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(
     gsub: { arity: [2, 3], compile: strings.substituting(Infinity) },
     gensub: { arity: [3, 4], compile: strings.gensub },
     sprintf: { arity: [1, Infinity], compile: strings.sprintf },
-    tolower: plain(1, 1, ([value], { text }) => changeCase(text(value), false)),
-    toupper: plain(1, 1, ([value], { text }) => changeCase(text(value), true)),
+    tolower: plain(1, 1, ([value], { text, deadline }) => changeCase(text(value), false, deadline)),
+    toupper: plain(1, 1, ([value], { text, deadline }) => changeCase(text(value), true, deadline)),
     strtonum: plain(1, 1, ([value], { text }) => (typeof value === "number" ? value : parseLiteral(text(value)))),
 
     int: mathematical(Math.trunc),

@@ -81,7 +81,7 @@ export class ExpressionCompiler {
     if (expression.type === "string") return () => expression.name;
     if (expression.type === "field") {
       const index = this.fieldIndex(expression.args[0]);
-      return () => fields.text(index());
+      return () => text(fields.text(index()));
     }
     const value = this.value(expression);
     return () => text(value());

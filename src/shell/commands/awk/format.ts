@@ -3,13 +3,15 @@ import { characterWidth, checkLength, concatenate, countCharacters, skipCharacte
 import { fatal, toNumber, type Value } from "./values.js";
 
 interface Directive {
+  /** The number in `%2$s`. */
+  readonly position: string | undefined;
   readonly flags: string;
   readonly width: string;
   readonly precision: string | undefined;
   readonly letter: string;
 }
 
-const DIRECTIVE = /%([-+ #0']*)(\*|[1-9]\d*|)(?:\.(\*|\d*))?[hlLjzt]*([%cdiouxXeEfFgGs])/g;
+const DIRECTIVE = /%(?:([1-9]\d*)\$)?([-+ #0']*)(\*|[1-9]\d*|)(?:\.(\*|\d*))?[hlLjzt]*([%cdiouxXeEfFgGs])/g;
 const RADIXES: Record<string, number> = { d: 10, i: 10, u: 10, o: 8, x: 16, X: 16 };
 const PREFIXES: Record<string, string> = { o: "0", x: "0x", X: "0X" };
 /** The most that `toFixed` and `toExponential` give. */
@@ -21,9 +23,13 @@ export class Format {
 
   constructor(readonly source: Bytes) {
     let end = 0;
-    for (const { 0: whole, 1: flags, 2: width, 3: precision, 4: letter, index } of source.matchAll(DIRECTIVE)) {
-      this.parts.push(source.slice(end, index), letter === "%" ? "%" : { flags, width, precision, letter });
-      end = index + whole.length;
+    for (const found of source.matchAll(DIRECTIVE)) {
+      const [whole, position, flags, width, precision, letter] = found;
+      this.parts.push(
+        source.slice(end, found.index),
+        letter === "%" ? "%" : { position, flags, width, precision, letter },
+      );
+      end = found.index + whole.length;
     }
     this.parts.push(source.slice(end));
   }
@@ -31,7 +37,7 @@ export class Format {
   apply(values: readonly Value[], toText: (value: Value) => Bytes): Bytes {
     let next = 0;
     const take = () => {
-      if (next === values.length) throw fatal("not enough arguments to satisfy format string");
+      if (next >= values.length) throw fatal("not enough arguments to satisfy format string");
       return values[next++];
     };
     const count = (written: string) => (written === "*" ? Math.trunc(toNumber(take())) : Number(written));
@@ -46,7 +52,8 @@ export class Format {
       const width = Math.abs(signedWidth);
       const precision = part.precision === undefined ? -1 : count(part.precision);
       checkLength(Math.max(width, precision));
-      const { letter } = part;
+      const { letter, position } = part;
+      if (position) next = Number(position) - 1;
       let text: Bytes;
       if (letter === "c") text = characterOf(take());
       else if (letter !== "s") text = formatNumber(toNumber(take()), letter, flags, width, precision);

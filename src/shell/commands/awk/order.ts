@@ -7,6 +7,7 @@ const MAX_AVERAGE_CHAIN = 2;
 
 /** The subscripts in an order that `PROCINFO["sorted_in"]` and asort can name. */
 export function orderedKeys(array: AwkArray, order: string, runtime: Runtime): Key[] {
+  runtime.deadline.check();
   const keys = [...array.cells.keys()];
   if (order === "" || order === "@unsorted") return inGawkOrder(keys);
   const [, by, as, direction] = /^@(ind|val)_(str|num|type)_(asc|desc)$/.exec(order) ?? [];

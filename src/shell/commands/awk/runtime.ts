@@ -33,6 +33,7 @@ const SPLITTING_MODES = ["FS", "FPAT", "FIELDWIDTHS"];
 const SETTINGS = new Set([...SPLITTING_MODES, "RS", "IGNORECASE"]);
 /** Patterns that a program builds as it runs are kept up to this many. */
 const MAX_KEPT_PATTERNS = 256;
+const LONG_TEXT_BYTES = 1 << 16;
 
 /** The global state of one run: variables, the record, and the conversions that depend on them. */
 export class Runtime {
@@ -88,9 +89,11 @@ export class Runtime {
   }
 
   readonly text = (value: Value): Bytes => {
-    if (typeof value === "string") return value;
     if (typeof value === "number") return this.numberText(value, this.special.CONVFMT);
-    return value === undefined ? "" : value.text;
+    const text = typeof value === "string" ? value : value === undefined ? "" : value.text;
+    // Every function takes its text from here, and may spend long on it.
+    if (text.length > LONG_TEXT_BYTES) this.deadline.check();
+    return text;
   };
 
   /** `format` is CONVFMT or OFMT. */
@@ -111,13 +114,13 @@ export class Runtime {
   }
 
   folded(text: Bytes): Bytes {
-    return this.ignoresCase ? changeCase(text, false) : text;
+    return this.ignoresCase ? changeCase(text, false, this.deadline) : text;
   }
 
   readonly pattern = (source: Bytes): RecordPattern => {
     let pattern = this.patterns.get(source);
     if (!pattern) {
-      const options = { extended: true, ignoreCase: this.ignoresCase };
+      const options = { extended: true, wideRanges: true, ignoreCase: this.ignoresCase };
       pattern = new RecordPattern(toExtendedPattern(source), options, this.deadline);
       if (this.patterns.size === MAX_KEPT_PATTERNS) this.patterns.clear();
       this.patterns.set(source, pattern);

@@ -4,7 +4,7 @@ import { fatal, NumericText, type Value } from "./values.js";
 
 const MAX_MEMORY_BYTES = 512 * 1024 * 1024;
 /** About what V8 spends on an array element or a local variable, besides its text. */
-export const CELL_BYTES = 96;
+export const CELL_BYTES = 128;
 
 /** Counts what one program holds. */
 export class Memory {

@@ -19,6 +19,8 @@ export interface World {
   open(path: string): Uint8Array | undefined;
   /** The bytes are valid only during the call. */
   write(stream: "stdout" | "stderr", bytes: Buffer): void;
+  /** Whether anyone would read more output. */
+  wantsMore(): boolean;
 }
 
 interface Exports {
@@ -46,7 +48,7 @@ const ENOENT = 44;
 const ENOTTY = 59;
 const REGULAR_FILE = 0o100444;
 
-const compiled = readFile(createRequire(import.meta.url).resolve("jq-wasm/jq.wasm")).then(WebAssembly.compile);
+let compiled: Promise<object> | undefined;
 /** Only a script's timeout can interrupt WebAssembly. */
 const timed = { script: new Script("work()"), context: createContext({ work: undefined }) };
 
@@ -56,17 +58,18 @@ class Exit {
 
 /** Resolves to the exit code. Each run has an instance of its own, so nothing passes from one caller to the next. */
 export async function runJq(args: readonly string[], world: World, deadline: Deadline): Promise<number> {
+  compiled ??= readFile(createRequire(import.meta.url).resolve("jq-wasm/jq.wasm")).then(WebAssembly.compile);
   const module = await compiled;
-  const process = new Process(world);
+  const guest = new Process(world);
   await loadJq({
     instantiateWasm: (imports, done) => {
-      const instance = new WebAssembly.Instance(module, { a: process.replace(imports.a as Imports) });
-      process.exports = instance.exports;
+      const instance = new WebAssembly.Instance(module, { a: guest.replace(imports.a as Imports) });
+      guest.exports = instance.exports;
       done(instance as never, module as never);
     },
   });
   deadline.check();
-  timed.context.work = () => process.main(["jq", ...args]);
+  timed.context.work = () => guest.main(["jq", ...args]);
   try {
     return timed.script.runInContext(timed.context, { timeout: Math.max(1, Math.ceil(deadline.remainingMs)) });
   } catch (error) {
@@ -163,7 +166,7 @@ class Process {
       _fd_write: (descriptor, vectors, count, total) =>
         this.transfer(vectors, count, total, (buffer) => {
           if (buffer.length > 0) world.write(descriptor === 1 ? "stdout" : "stderr", buffer);
-          return buffer.length;
+          return world.wantsMore() ? buffer.length : exit(0);
         }),
       _environ_sizes_get: (count, bytes) =>
         this.store(count, world.environment.length) + this.store(bytes, sizeOf(world.environment)),

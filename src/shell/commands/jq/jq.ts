@@ -2,6 +2,7 @@ import { type Bytes, toBuffer, toText } from "../../../bytes.js";
 import { environmentOf } from "../../environment.js";
 import { findOperands, type Operand } from "../../inputs.js";
 import { type Invocation, tooMuchOutput } from "../../invocation.js";
+import { readerIsSatisfied } from "../../outputs.js";
 import { concatenate } from "../../strings.js";
 import { runJq } from "./engine.js";
 
@@ -40,6 +41,7 @@ export async function jq(call: Invocation): Promise<number> {
     {
       environment: Array.from(variables, ([name, value]) => `${name}=${value}`),
       stdin,
+      wantsMore: () => !readerIsSatisfied(call),
       open: (path) => {
         const operand = operands.find(({ name }) => name === path);
         if (operand?.problem) unreadable.add(operand);

@@ -1,5 +1,6 @@
 import type { Block } from "../../../backend/backend.js";
 import type { Bytes } from "../../../bytes.js";
+import type { Deadline } from "../../../deadline.js";
 import { invalid } from "../../arguments.js";
 import type { RecordPattern } from "../../record-pattern.js";
 import { concatenate, mapCharacters } from "../../strings.js";
@@ -9,6 +10,7 @@ import type { Address, Instruction, Substitution } from "./program.js";
 import type { SideFiles } from "./side-files.js";
 
 export interface Settings {
+  readonly deadline: Deadline;
   readonly quiet: boolean;
   readonly separator: string;
   readonly listWidth: number;
@@ -161,7 +163,7 @@ export class Editor {
   /** False if the command must wait for the next input. */
   private execute(instruction: Instruction): boolean {
     const { output } = this.source;
-    const { separator } = this.settings;
+    const { separator, deadline } = this.settings;
     const { name, text } = instruction;
     switch (name) {
       case "p":
@@ -200,11 +202,9 @@ export class Editor {
         this.append(text);
         break;
       case "i":
-        output.write(text);
-        break;
       case "c":
-        if (instruction.range !== "open") output.write(text);
-        this.endCycle(false);
+        if (text !== "" && (name === "i" || instruction.range !== "open")) output.writeLine(text.slice(0, -1));
+        if (name === "c") this.endCycle(false);
         break;
       case "q":
       case "Q":
@@ -222,10 +222,13 @@ export class Editor {
         output.writeLine(this.source.name);
         break;
       case "l":
-        list(this.space, instruction.number ?? this.settings.listWidth, (piece) => output.write(piece));
+        list(this.space, instruction.number ?? this.settings.listWidth, (piece) => {
+          deadline.check();
+          output.write(piece.replace("\n", separator));
+        });
         break;
       case "y":
-        this.space = mapCharacters(this.space, (character) => instruction.transliteration?.get(character) ?? character);
+        this.space = mapCharacters(this.space, deadline, (code) => instruction.transliteration?.get(code));
         break;
       case "r":
       case "R":

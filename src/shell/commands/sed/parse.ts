@@ -1,6 +1,7 @@
 import type { Bytes } from "../../../bytes.js";
 import type { Deadline } from "../../../deadline.js";
 import { GrepfsError } from "../../../errors.js";
+import { decodeAt } from "../../../search/pattern/utf8.js";
 import { invalid } from "../../arguments.js";
 import { RecordPattern } from "../../record-pattern.js";
 import { unescapePattern, unescapeText } from "./escapes.js";
@@ -145,7 +146,7 @@ export class ScriptParser {
       unescapeText(this.delimited(delimiter, false) ?? this.fail("unterminated `y' command")).match(CHARACTERS) ?? [];
     const [from, to]: Bytes[][] = [side(), side()];
     if (from.length !== to.length) this.fail("strings for `y' command are different lengths");
-    instruction.transliteration = new Map(from.map((character, index) => [character, to[index]]));
+    instruction.transliteration = new Map(from.map((character, index) => [decodeAt(character, 0), to[index]]));
     this.endCommand();
   }
 

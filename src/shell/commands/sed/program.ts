@@ -32,7 +32,7 @@ export class Instruction {
   /** Where a branch goes, or the first instruction after a block. -1 for an unknown label. */
   target = 0;
   substitution: Substitution | undefined = undefined;
-  transliteration: ReadonlyMap<Bytes, Bytes> | undefined = undefined;
+  transliteration: ReadonlyMap<number, Bytes> | undefined = undefined;
 
   /** A range that starts at a line number and has closed never opens again. */
   range: "waiting" | "open" | "closed" = "waiting";

@@ -34,10 +34,10 @@ export class Replacement {
       }
       const group = typeof part === "string" ? undefined : groups ? groups[part] : match;
       let piece = typeof part === "string" ? part : group ? text.slice(group.start, group.end) : "";
-      if (all !== "E") piece = changeCase(piece, all === "U");
+      if (all !== "E") piece = changeCase(piece, all === "U", pattern.deadline);
       if (first !== "E" && piece !== "") {
         const width = characterWidth(piece, 0);
-        piece = changeCase(piece.slice(0, width), first === "u") + piece.slice(width);
+        piece = changeCase(piece.slice(0, width), first === "u", pattern.deadline) + piece.slice(width);
         first = "E";
       }
       result = concatenate(result, piece);

@@ -42,6 +42,7 @@ export async function sed(call: Invocation): Promise<number> {
     return 0;
   }
   const parts = await scriptOf(call, args);
+  call.deadline.willCompile(parts.reduce((bytes, { text }) => bytes + text.length, 0));
   const parseOptions = { extended: args.has("extended"), sandbox: args.has("sandbox"), deadline: call.deadline };
   const program = new ScriptParser(parts, parseOptions).parse();
   const lost = program.find(({ target }) => target < 0);
@@ -59,7 +60,11 @@ export async function sed(call: Invocation): Promise<number> {
   if (!(await sideFiles.open(program))) return FATAL;
   const window = inPlace || args.has("nul") ? EVERY_LINE : windowOf(program, quiet);
   const listWidth = Number(args.value("listWidth") ?? 70);
-  const editor = new Editor(program, { quiet, separator, listWidth, lastLine: window.last }, sideFiles);
+  const editor = new Editor(
+    program,
+    { deadline: call.deadline, quiet, separator, listWidth, lastLine: window.last },
+    sideFiles,
+  );
   const mayStopEarly = !inPlace && sideFiles.writers.size === 0;
   const span = spanOf(window, separate || args.operands.length === 1);
   const stdout = new LineWriter((bytes) => call.write(bytes), separator);
