@@ -56,6 +56,15 @@ describe.runIf(hasTool("bash"))("answers as bash does", () => {
     "echo hi > /dev/null; cat /dev/null; wc -c < /dev/null",
     "diff <(echo a) <(echo b)",
     "echo a; exit 3",
+    'cat guide/start.md a.md | while read -r a b; do echo "$b ${#b} $a"; done',
+    'while IFS= read -r line || [ -n "$line" ]; do echo "<$line>"; done < guide/start.md',
+    'printf "é\\0中 文\\0" | while IFS= read -rd "" x; do echo "$x"; done',
+    'read <<< é; echo $REPLY; read -ra w <<< "中 é"; echo ${w[1]}${w[0]}; read x < /dev/null; echo $?',
+    'mapfile -t all < guide/start.md; echo "${all[@]}"; cat a.md guide/start.md | { read a; read b; echo $b $a; }',
+    "set -e; grep -q nope *.md || echo none; if grep -q nope *.md; then :; fi; ! grep -q nope *.md; read x </dev/null || echo eof",
+    "set -e; f=/dev/null; false > $f || echo failed; false > $f && :; echo on; grep -q nope *.md; echo unreachable",
+    "for f in *.md; do grep -q alpha *.md && continue; echo no; done; f() { cat *.nope 2>/dev/null || return 4; }; f",
+    "yes | head -2; yes a b | head -c 9",
     "(exit 2); echo $?",
   ])("%s", (script) => expectSameAsBash(workspace, folder, script));
 });

@@ -1,15 +1,16 @@
-import {
-  type Command as BashCommand,
-  type CommandNode,
-  type PipelineNode,
-  parse,
-  type ScriptNode,
-  type SimpleCommandNode,
-  type WordNode,
-} from "just-bash";
+import type { Command as BashCommand, CommandNode, ScriptNode, WordNode } from "just-bash";
 import { Files, type Mounted } from "./files.js";
 import { expandPathnames, markWildcards, shellOptions } from "./pathnames.js";
-import { forEachPipeline, nameOf, wordOf } from "./syntax.js";
+import {
+  commandOf,
+  forEachPipeline,
+  groupOf,
+  LAST_EXIT_CODE,
+  nameOf,
+  pipelineOf,
+  statementOf,
+  wordOf,
+} from "./syntax.js";
 
 export const EXPAND = "__grepfs_expand";
 const END_OF_WORD = "\ufdd2";
@@ -50,18 +51,14 @@ export class GlobSites {
   };
 
   takeOver(script: ScriptNode): void {
-    forEachPipeline(script, (pipeline) => {
+    forEachPipeline(script, (pipeline, isTested) => {
       const sites = pipeline.commands.flatMap(sitesOf);
       if (sites.length === 0) return;
-      // It passes `$?` on to the pipeline, and `&&` keeps that from tripping `set -e`.
-      const [expansion] = parse(`${EXPAND} "$?" ${this.pipelines.push(sites) - 1} && :`).statements;
-      const [call] = expansion.pipelines[0].commands;
-      for (const word of sites.flatMap(({ marked }) => marked)) {
-        if (word) (call as SimpleCommandNode).args.push(word, wordOf(END_OF_WORD));
-      }
-      const inner: PipelineNode = { ...pipeline, negated: false, timed: false };
-      const body = [expansion, { ...expansion, pipelines: [inner], operators: [] }];
-      Object.assign(pipeline, { commands: [{ type: "Group", body, redirections: [] }], pipeStderr: undefined });
+      const words = sites.flatMap(({ marked }) => marked).flatMap((word) => (word ? [word, wordOf(END_OF_WORD)] : []));
+      const expansion = commandOf(EXPAND, LAST_EXIT_CODE, wordOf(String(this.pipelines.push(sites) - 1)), ...words);
+      const inner = statementOf({ ...pipeline, negated: false, timed: false }, isTested);
+      pipeline.commands = [groupOf(statementOf(pipelineOf(expansion), true), inner)];
+      pipeline.pipeStderr = undefined;
     });
   }
 }

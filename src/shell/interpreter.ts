@@ -6,13 +6,14 @@ import { toBashCommands, toOutcome } from "./bash-commands.js";
 import type { Mounted } from "./files.js";
 import { EXPAND, GlobSites } from "./glob-sites.js";
 import type { Outcome, Run } from "./invocation.js";
+import { DECODE, decodeCommand, decodeWhatIsRead } from "./read-text.js";
 import { captureOutput, containFailedWrites, passHints } from "./rewrite.js";
 import { hasOption, isShadowed, type ShellState } from "./state.js";
 import { StateCarrier } from "./state-carrier.js";
 
 /** sqlite3 starts a worker with its own limits, and has no use on read-only documents. */
 const STOCK_COMMANDS = getCommandNames().filter((name) => name !== "sqlite3") as CommandName[];
-const OTHER_COMMANDS = new Set<string>([...STOCK_COMMANDS, EXPAND]);
+const OTHER_COMMANDS = new Set<string>([...STOCK_COMMANDS, EXPAND, DECODE]);
 
 /** These can define commands that the syntax tree does not show. */
 const DEFINES_UNSEEN = /(?:^|[;&|({\n])[ \t]*(?:alias|eval|source|\.) /;
@@ -41,8 +42,13 @@ export async function interpret(job: Interpretation): Promise<{ outcome: Outcome
     fs: mounted.fs,
     cwd,
     env: { HOME: mounted.mount },
-    commands: STOCK_COMMANDS,
-    customCommands: [...toBashCommands(run.commands.keys(), async () => ({ run, mounted })), globs.command],
+    // Each call of a command that shadows one of these costs twice as much.
+    commands: STOCK_COMMANDS.filter((name) => run.commands.get(name)?.wrapsOriginal ?? !run.commands.has(name)),
+    customCommands: [
+      ...toBashCommands(run.commands.keys(), async () => ({ run, mounted })),
+      globs.command,
+      decodeCommand,
+    ],
     // It patches globals that database clients need, and guards only runtimes that we leave off.
     defenseInDepth: false,
     executionLimits: {
@@ -81,6 +87,7 @@ function rewriter({ source, state, run }: Interpretation, carrier: StateCarrier,
       routeToHelp(ast, (name) => run.commands.has(name) || isShadowed(state, name) || definesUnseen);
       passHints(ast, (name) => run.commands.has(name), mayStopEarly);
       if (!source.includes("failglob")) globs.takeOver(ast);
+      decodeWhatIsRead(ast);
       containFailedWrites(ast);
       // `exec >file` moves the output of all later commands, which only just-bash can follow.
       if (isOutermost && !/\bexec\s+\d*[<>&]/.test(source)) captureOutput(own);

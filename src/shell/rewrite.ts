@@ -2,7 +2,17 @@ import type { CommandNode, PipelineNode, ScriptNode, StatementNode } from "just-
 import { HINTS_VARIABLE, writeHints } from "./bash-commands.js";
 import { TERMINAL } from "./fs/session-fs.js";
 import { hintsFor } from "./hints.js";
-import { forEachCommand, forEachPipeline, groupOf, literalOf, nameOf, type Redirection, wordOf } from "./syntax.js";
+import {
+  forEachCommand,
+  forEachPipeline,
+  groupOf,
+  literalOf,
+  nameOf,
+  pipelineOf,
+  type Redirection,
+  statementOf,
+  wordOf,
+} from "./syntax.js";
 
 /*
  * Changes to a script's syntax tree that make just-bash behave as bash does on a read-only mount.
@@ -15,8 +25,10 @@ const EVALUATORS = new Set(["eval", "source", "."]);
 
 /** A redirection that fails ends the whole script in just-bash, except inside `{ }`, where it ends only the group. */
 export function containFailedWrites(script: ScriptNode): void {
-  forEachPipeline(script, (pipeline) => {
-    pipeline.commands = pipeline.commands.map((command) => (mayFailToWrite(command) ? groupOf(command) : command));
+  forEachPipeline(script, (pipeline, isTested) => {
+    pipeline.commands = pipeline.commands.map((command) =>
+      mayFailToWrite(command) ? groupOf(statementOf(pipelineOf(command), isTested)) : command,
+    );
   });
 }
 

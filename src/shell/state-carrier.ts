@@ -1,7 +1,7 @@
 import { type CommandNode, parse, type ScriptNode } from "just-bash";
 import { MAX_LASTING_VARIABLE_BYTES } from "../limits.js";
 import { type FunctionDefinition, hasOption, type ShellState } from "./state.js";
-import { forEachCommand, forEachPipeline, groupOf, nameOf, statementOf } from "./syntax.js";
+import { forEachCommand, forEachPipeline, groupOf, nameOf, pipelineOf, statementOf } from "./syntax.js";
 
 const DEFINED = "GREPFS_DEFINED";
 const SAVED = "GREPFS_SAVED";
@@ -41,7 +41,7 @@ export class StateCarrier {
       ...shopts.map((name) => `shopt -s ${name}`),
       ...(exitCode !== 0 && source.includes("$?") ? [`(exit ${exitCode})`] : []),
     ];
-    const defined = functions.map((definition) => statementOf(structuredClone(definition)));
+    const defined = functions.map((definition) => statementOf(pipelineOf(structuredClone(definition))));
     script.statements = [...defined, ...parse(restore.join("\n")).statements, ...script.statements];
     if (mayDeclare(script)) script.statements.push(...parse(SAVE).statements);
     this.recordDefinitions(script);
@@ -95,7 +95,7 @@ export class StateCarrier {
     forEachPipeline(script, (pipeline) => {
       pipeline.commands = pipeline.commands.map((command) =>
         indexes.has(command)
-          ? groupOf(command, ...parse(`${DEFINED}+=" ${indexes.get(command)}"`).statements)
+          ? groupOf(statementOf(pipelineOf(command)), ...parse(`${DEFINED}+=" ${indexes.get(command)}"`).statements)
           : command,
       );
     });

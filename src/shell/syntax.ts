@@ -37,13 +37,22 @@ export function wordOf(text: string): WordNode {
   return { type: "Word", parts: [{ type: "SingleQuoted", value: text }] };
 }
 
-export function statementOf(command: CommandNode): StatementNode {
-  const pipeline: PipelineNode = { type: "Pipeline", commands: [command], negated: false };
-  return { type: "Statement", pipelines: [pipeline], operators: [], background: false };
+export function pipelineOf(command: CommandNode): PipelineNode {
+  return { type: "Pipeline", commands: [command], negated: false };
 }
 
-export function groupOf(command: CommandNode, ...after: StatementNode[]): CommandNode {
-  return { type: "Group", body: [statementOf(command), ...after], redirections: [] };
+export function commandOf(name: string, ...args: WordNode[]): SimpleCommandNode {
+  return { type: "SimpleCommand", name: wordOf(name), args, assignments: [], redirections: [] };
+}
+
+/** With `isTested` it ends in `&& :`, which keeps its exit code and keeps `set -e` from acting on it. */
+export function statementOf(pipeline: PipelineNode, isTested = false): StatementNode {
+  const pipelines = isTested ? [pipeline, pipelineOf(commandOf(":"))] : [pipeline];
+  return { type: "Statement", pipelines, operators: isTested ? ["&&"] : [], background: false };
+}
+
+export function groupOf(...body: StatementNode[]): CommandNode {
+  return { type: "Group", body, redirections: [] };
 }
 
 /** Quotes text so that bash reads it as one word. */
@@ -51,13 +60,24 @@ export function quote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-/** Calls `visit` on every pipeline, innermost first, in substitutions and function bodies too. */
-export function forEachPipeline(node: unknown, visit: (pipeline: PipelineNode) => void): void {
+/**
+ * Calls `visit` on every pipeline, innermost first, in substitutions and function bodies too. `isTested` tells that
+ * `!`, `&&` or `||` takes its exit code, which just-bash forgets inside a group.
+ */
+export function forEachPipeline(node: unknown, visit: (pipeline: PipelineNode, isTested: boolean) => void): void {
   if (typeof node !== "object" || node === null) return;
   for (const child of Object.values(node)) forEachPipeline(child, visit);
-  if ((node as { type?: string }).type === "Pipeline") visit(node as PipelineNode);
+  if ((node as { type?: string }).type !== "Statement") return;
+  const { pipelines } = node as StatementNode;
+  for (const pipeline of pipelines) visit(pipeline, pipeline.negated || pipeline !== pipelines.at(-1));
 }
 
 export function forEachCommand(script: ScriptNode, visit: (command: CommandNode) => void): void {
   forEachPipeline(script, ({ commands }) => commands.forEach(visit));
 }
+
+/** `"$?"`, for a command that a rewrite adds, which must hand the exit code on. */
+export const LAST_EXIT_CODE: WordNode = {
+  type: "Word",
+  parts: [{ type: "DoubleQuoted", parts: [{ type: "ParameterExpansion", parameter: "?", operation: null }] }],
+};

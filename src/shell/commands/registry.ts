@@ -35,6 +35,7 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
   ["tac", { load: async () => (await import("./text/lines.js")).tac }],
   ["rev", { load: async () => (await import("./text/lines.js")).rev }],
   ["seq", { load: async () => (await import("./text/seq.js")).seq }],
+  ["yes", { load: async () => (await import("./text/seq.js")).yes }],
   ["paste", { load: async () => (await import("./text/lines.js")).paste }],
   ["fold", { load: async () => (await import("./text/lines.js")).fold }],
   ["comm", { load: async () => (await import("./text/comm-join.js")).comm }],

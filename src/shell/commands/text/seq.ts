@@ -89,3 +89,15 @@ function parseFormat(text: string | undefined, equalWidth: boolean): Format | un
     return new Format(toBytes(text));
   throw invalid(`format ‘${text}’ needs one %e, %f or %g directive`);
 }
+
+/** A pipe here holds all of a command's output at once, so it cannot be endless. */
+const YES_LINES = 100_000;
+
+export const yes = defineFilter(
+  { usage: `[TEXT]...\nPrint TEXT, or y, ${YES_LINES} times.`, options: {} },
+  async (call, { operands }) => {
+    const line = `${toBytes(operands.length > 0 ? operands.join(" ") : "y")}\n`;
+    for (let left = call.plumbing.lineLimit ?? YES_LINES; left > 0; left--) call.write(line);
+    return 0;
+  },
+);

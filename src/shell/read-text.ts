@@ -1,0 +1,53 @@
+import { isUtf8 } from "node:buffer";
+import { type Command as BashCommand, type CommandNode, parse, type ScriptNode } from "just-bash";
+import { toBuffer } from "../bytes.js";
+import { forEachPipeline, groupOf, literalOf, nameOf, pipelineOf, statementOf } from "./syntax.js";
+
+/*
+ * just-bash keeps variables as text, but `read` and `mapfile` fill them with undecoded bytes, which garbles whatever is
+ * not ASCII. So each is followed by a command that decodes what it read.
+ */
+
+export const DECODE = "__grepfs_decode";
+const IDENTIFIER = /^[A-Za-z_]\w*$/;
+const MAY_BE_BYTES = /^[\0-\x7f]*[\x80-\xff][\0-\xff]*$/;
+
+function decoded(value: string | undefined): string | undefined {
+  const bytes = value !== undefined && MAY_BE_BYTES.test(value) ? toBuffer(value) : undefined;
+  return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
+}
+
+/** Takes the exit code to pass on, the names of variables, and then perhaps an array's name and its elements. */
+export const decodeCommand: BashCommand = {
+  name: DECODE,
+  execute: async ([exitCode, names, array, ...elements], { env, assignShellVariable }) => {
+    for (const name of names.split(",")) {
+      const text = decoded(env.get(name));
+      if (text) env.set(name, text);
+    }
+    for (const [index, element] of elements.entries()) {
+      const text = decoded(element);
+      if (text) await assignShellVariable?.(array, text, String(index));
+    }
+    return { stdout: "", stderr: "", exitCode: Number(exitCode) };
+  },
+};
+
+export function decodeWhatIsRead(script: ScriptNode): void {
+  forEachPipeline(script, (pipeline, isTested) => {
+    if (pipeline.commands.length === 1) pipeline.commands[0] = withDecoding(pipeline.commands[0], isTested);
+  });
+}
+
+function withDecoding(command: CommandNode, isTested: boolean): CommandNode {
+  const name = nameOf(command);
+  if (command.type !== "SimpleCommand" || (name !== "read" && name !== "mapfile" && name !== "readarray"))
+    return command;
+  const args = command.args.map((word) => literalOf(word) ?? "");
+  const names = args.filter((arg) => IDENTIFIER.test(arg));
+  const array =
+    name === "read" ? args.find((_, at) => /^-\w*a$/.test(args[at - 1] ?? "")) : (names.at(-1) ?? "MAPFILE");
+  const elements = array && IDENTIFIER.test(array) ? `${array} "\${${array}[@]}"` : "";
+  const [decoding] = parse(`${DECODE} "$?" ${[...names, "REPLY"].join()} ${elements}`).statements[0].pipelines;
+  return groupOf(statementOf(pipelineOf(command), true), statementOf(decoding, isTested));
+}
