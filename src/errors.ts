@@ -14,6 +14,8 @@ export type ErrorCode =
   | "conflict"
   /** An optional peer dependency is not installed. */
   | "missing_dependency"
+  /** The embedding model failed, or is not the one that made the vectors. */
+  | "embedding_failed"
   | "limit_exceeded"
   | "timeout"
   | "aborted"

@@ -4,6 +4,7 @@ export type * from "./afi/types.js";
 export { mintToken, type TokenOptions } from "./auth/mint.js";
 export type { Cost } from "./backend/backend.js";
 export { cachedBytes, setCacheBytes } from "./backend/cache.js";
+export type { EmbedFunction, EmbedOption } from "./backend/ranking.js";
 export type { Collected, CollectOptions } from "./backend/upkeep.js";
 export type { ChromaCollection } from "./chroma/collection.js";
 export type { ChromaOptions } from "./chroma/options.js";

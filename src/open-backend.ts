@@ -1,6 +1,8 @@
 import type { Backend } from "./backend/backend.js";
+import type { EmbedOption } from "./backend/ranking.js";
 import { type ChromaCollection, isChroma } from "./chroma/collection.js";
 import type { ChromaOptions } from "./chroma/options.js";
+import { Embedders } from "./rank/embed/embedders.js";
 import { DEFAULT_GRACE_MS } from "./snapshot/lifecycle.js";
 import { SnapshotBackend } from "./snapshot/snapshot-backend.js";
 import { openStore, type StoreOption } from "./stores/open.js";
@@ -14,11 +16,20 @@ export interface BackendOptions {
   readonly create?: boolean;
   /** How long replaced data stays for readers that still use it. Default ten minutes. */
   readonly graceMs?: number;
+  /** The embedding model for `search` and for indexing. Default: the workspace's own. False ranks by keywords. */
+  readonly embed?: EmbedOption | false;
 }
 
 export async function openBackend(name: string, options: BackendOptions): Promise<Backend> {
   const { store, create = true, graceMs = DEFAULT_GRACE_MS } = options;
+  const embedders = new Embedders(options.embed);
   if (isChroma(store))
-    return (await import("./chroma/chroma-backend.js")).openChroma(store, name, options.storeOptions, graceMs);
-  return new SnapshotBackend(await openStore(store, create, options.storeOptions), name, graceMs);
+    return (await import("./chroma/chroma-backend.js")).openChroma(
+      store,
+      name,
+      options.storeOptions,
+      graceMs,
+      embedders,
+    );
+  return new SnapshotBackend(await openStore(store, create, options.storeOptions), name, graceMs, embedders);
 }

@@ -50,7 +50,7 @@ export class Afi {
     );
   }
 
-  /** One match for each matching line, sorted by path and line. */
+  /** One match for each matching line, sorted by path and line. In semantic mode, one for each passage, best first. */
   search(query: SearchQuery, { path, limit, cursor, context, signal }: SearchOptions = {}): Promise<SearchPage> {
     return reporting(path, () => {
       const input = {

@@ -8,8 +8,8 @@ export const MANIFEST_PATH = "/.afi/manifest.json";
 export const MAX_PAGE_ITEMS = 1000;
 
 /** The modes that work on a snapshot. `searchJob` runs each of them. */
-export function searchModes(_snapshot: Snapshot): SearchMode[] {
-  return ["exact", "regex"];
+export function searchModes(snapshot: Snapshot): SearchMode[] {
+  return snapshot.isSemantic ? ["exact", "regex", "semantic"] : ["exact", "regex"];
 }
 
 export function manifestOf(snapshot: Snapshot, auth: Manifest["auth"] = { required: false, methods: [] }): Manifest {

@@ -2,10 +2,10 @@ import { type Bytes, isAscii, toText } from "../bytes.js";
 import type { Lines } from "../search/lines.js";
 import { resumeAfter } from "../search/matches.js";
 import type { Pattern } from "../search/pattern/pattern.js";
+import { snippet } from "../search/snippet.js";
 import type { Interest, Receiver } from "../search/types.js";
 import { type ContentFacts, type FileEntry, NO_NUL } from "../tree/entry.js";
 import { toCursor } from "./cursor.js";
-import { snippet } from "./snippet.js";
 import type { AfiMatch, SearchPage } from "./types.js";
 
 interface Wanted {

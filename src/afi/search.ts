@@ -13,6 +13,7 @@ import type { View } from "../tree/view.js";
 import type { Position } from "./cursor.js";
 import { lookup } from "./lookup.js";
 import { PageReceiver } from "./page-receiver.js";
+import { searchByMeaning } from "./semantic.js";
 import type { SearchPage, SearchQuery } from "./types.js";
 
 export interface SearchInput {
@@ -28,6 +29,7 @@ export async function searchJob(input: SearchInput, job: JobContext): Promise<Se
   const { query } = input;
   if (typeof query === "string") return searchLines(escapeRegex(query), "", input, job);
   if ("regex" in query) return searchLines(query.regex, query.flags ?? "", input, job);
+  if (job.documents.snapshot.isSemantic) return searchByMeaning(query, input, job);
   throw new GrepfsError("unsupported", "this workspace has no semantic search: use a string or a regex");
 }
 

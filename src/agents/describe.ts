@@ -17,17 +17,22 @@ export interface DescribeOptions {
 /** The description of a bash tool, written for the model. It tells only of what this session's caller can see. */
 export async function describeShell(session: Session, { keepsState = true }: DescribeOptions = {}): Promise<string> {
   const { mount } = session.reader;
-  const { view } = await currentDocuments(session.reader, noCost());
+  const { view, snapshot } = await currentDocuments(session.reader, noCost());
   const state = keepsState
     ? "The directory, variables and /tmp last between calls."
     : `Each call starts afresh in ${mount}.`;
+  const ranks = snapshot.isSemantic ? "by meaning, so a question works" : "by keywords";
+  const cites = view.files.some(({ url }) => url)
+    ? "\n  url FILE                   a page's web address, for citing"
+    : "";
   return `Run bash over a read-only set of documents in ${mount}: ${summaryOf(view)}.
 
 Search is indexed, so searching everything is fast. Search first, then read the part that you need.
   grep -rni 'rate limit' ${mount}   lines that match; -E for 'a|b', -C3 for context, -l for file names
+  search 'reset a password'  the best passages ${ranks}; -l for file names
   find ${mount} -iname '*auth*'     files by name; also ls, tree -L 2
   grep -n '^#' FILE          a page's headings
-  sed -n '40,120p' FILE      part of a file; also cat, head, tail
+  sed -n '40,120p' FILE      part of a file; also cat, head, tail${cites}
 If nothing matches, try a shorter word or a synonym. Pipes, globs, loops, rg, awk, jq, sort and xargs work.
 There is no network, git, python or node. Only /tmp is writable. ${state} Long output is cut.
 

@@ -2,6 +2,7 @@ import type { Bytes } from "../bytes.js";
 import type { FileEntry, FileInfo } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
 import type { Plan } from "./plan.js";
+import type { DraftEmbedding, RankedLine, RankQuery } from "./ranking.js";
 import type { Upkeep } from "./upkeep.js";
 
 /** The documents of one workspace. A failure is always thrown, as a `GrepfsError`. */
@@ -11,7 +12,7 @@ export interface Backend {
   /** The newest snapshot. The answer may be reused for a short, documented time. */
   current(cost: Cost): Promise<Snapshot>;
   /** Starts the next snapshot: empty for "replace", holding the current files for "amend". */
-  draft(mode: "replace" | "amend"): Promise<Draft>;
+  draft(mode: "replace" | "amend", embedding?: DraftEmbedding): Promise<Draft>;
   readonly upkeep: Upkeep;
   close(): Promise<void>;
 }
@@ -26,8 +27,15 @@ export interface Snapshot {
   scan(files: readonly FileEntry[], query: ScanQuery, cost: Cost): AsyncIterable<Candidate[]>;
   /** Fills in every `UNKNOWN_SIZE` among these files. */
   measure(files: readonly FileEntry[], cost: Cost): Promise<void>;
+  /** The passages that best answer a query, best first. Files outside `files` affect neither the choice nor a score. */
+  rank(files: readonly FileEntry[], query: RankQuery, cost: Cost, content?: ContentSource): Promise<RankedLine[]>;
+  /** `rank` goes by meaning: there are vectors, and this process has their model. */
+  readonly isSemantic: boolean;
   preloadIndex?(): Promise<void>;
 }
+
+/** What ranking reads files through: the snapshot itself, or one that wraps it. */
+export type ContentSource = Pick<Snapshot, "read" | "scan">;
 
 /** Whole lines of one file. Only the file's last block can lack a final newline; an empty file has no block. */
 export interface Block {

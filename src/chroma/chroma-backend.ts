@@ -1,13 +1,16 @@
 import { type Backend, type Cost, type Draft, noCost } from "../backend/backend.js";
 import { Latest, MAX_SNAPSHOT_AGE_MS } from "../backend/latest.js";
+import type { DraftEmbedding } from "../backend/ranking.js";
 import type { Storage, Upkeep } from "../backend/upkeep.js";
 import { GrepfsError } from "../errors.js";
+import type { Embedders } from "../rank/embed/embedders.js";
 import { describeSnapshot } from "../snapshot/snapshot-upkeep.js";
 import type { Catalog } from "./catalog.js";
 import { ChromaSnapshot } from "./chroma-snapshot.js";
 import type { ChromaCollection } from "./collection.js";
 import { borrow, type Connection, connect } from "./connection.js";
 import { ExistingCatalog, readVersion } from "./existing/existing-catalog.js";
+import { embedderFor, Similarity } from "./existing/similarity.js";
 import { addressOf, type ChromaOptions, type ChromaSettings, parseUrl, settingsOf } from "./options.js";
 import { isOwn, readHead } from "./own/layout.js";
 import { OwnCatalog } from "./own/own-catalog.js";
@@ -20,6 +23,7 @@ export async function openChroma(
   workspace: string,
   options: ChromaOptions | undefined,
   graceMs: number,
+  embedders: Embedders,
 ): Promise<Backend> {
   const url = typeof store === "string" ? parseUrl(store) : undefined;
   const settings = settingsOf(url, options);
@@ -27,7 +31,7 @@ export async function openChroma(
   const connection = url
     ? connect(addressOf(url, settings, workspace), timeoutMs)
     : borrow(store as ChromaCollection, timeoutMs);
-  return new ChromaBackend(connection, await SharedCache.open(cache), settings, workspace, graceMs);
+  return new ChromaBackend(connection, await SharedCache.open(cache), settings, workspace, graceMs, embedders);
 }
 
 /** A workspace that is one Chroma collection. It reads any collection, and writes only those that it created. */
@@ -50,13 +54,20 @@ class ChromaBackend implements Backend {
     private readonly settings: ChromaSettings,
     private readonly workspace: string,
     private readonly graceMs: number,
+    private readonly embedders: Embedders,
   ) {}
 
   async current(cost: Cost): Promise<ChromaSnapshot> {
     return this.latest.get(cost);
   }
 
-  async draft(mode: "replace" | "amend"): Promise<Draft> {
+  async draft(mode: "replace" | "amend", { embed }: DraftEmbedding = {}): Promise<Draft> {
+    if (embed ?? this.embedders.configured) {
+      throw new GrepfsError(
+        "invalid_input",
+        "grepfs writes no vectors to Chroma: index without a model, and search ranks by keywords, or use another store, such as sqlite: or postgres://",
+      );
+    }
     return (await this.writer(await this.connection.findOrCreate())).draft(mode);
   }
 
@@ -96,7 +107,7 @@ class ChromaBackend implements Backend {
   private async load(id: string, records: Records, read: () => Promise<Catalog>): Promise<ChromaSnapshot> {
     if (this.loaded?.id === id) return this.loaded;
     if (this.loading?.id === id) return this.loading.snapshot;
-    const loading = { id, snapshot: read().then((catalog) => new ChromaSnapshot(catalog, records, this.shared)) };
+    const loading = { id, snapshot: read().then((catalog) => this.snapshotOf(catalog, records)) };
     this.loading = loading;
     try {
       const snapshot = await loading.snapshot;
@@ -106,6 +117,13 @@ class ChromaBackend implements Backend {
     } finally {
       if (this.loading === loading) this.loading = undefined;
     }
+  }
+
+  private snapshotOf(catalog: Catalog, records: Records): ChromaSnapshot {
+    const embedder = embedderFor(records.collection, this.embedders);
+    const similarity =
+      embedder && catalog instanceof ExistingCatalog ? new Similarity(catalog, records, embedder) : undefined;
+    return new ChromaSnapshot(catalog, records, this.shared, similarity);
   }
 
   private async find(cost: Cost): Promise<Records> {

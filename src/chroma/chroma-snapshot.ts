@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import {
   type Block,
   type Candidate,
+  type ContentSource,
   type Cost,
   noCost,
   type ScanQuery,
@@ -10,11 +11,14 @@ import {
 } from "../backend/backend.js";
 import { Slot } from "../backend/cache.js";
 import type { Plan } from "../backend/plan.js";
+import type { RankedLine, RankQuery } from "../backend/ranking.js";
+import type { Ranker } from "../rank/ranker.js";
 import { firstWhere } from "../snapshot/sorted.js";
 import { batchesOf } from "../stores/batches.js";
 import { type FileEntry, factsOf, UNKNOWN_SIZE } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
 import type { Catalog, Content, Piece } from "./catalog.js";
+import type { Similarity } from "./existing/similarity.js";
 import { filtersOf } from "./filter.js";
 import { type Records, wasRefused } from "./records.js";
 import type { SharedCache } from "./shared-cache.js";
@@ -48,14 +52,32 @@ export class ChromaSnapshot implements Snapshot {
   readonly id: string;
   readonly tree: Tree;
   private readonly filtered = new LRUCache<string, Slot<Hits>>({ max: MAX_REMEMBERED_FILTERS });
+  private ranker: Ranker | undefined;
 
   constructor(
     readonly catalog: Catalog,
     private readonly records: Records,
     private readonly shared: SharedCache,
+    private readonly similarity: Similarity | undefined,
   ) {
     this.id = catalog.id;
     this.tree = catalog.tree;
+  }
+
+  get isSemantic(): boolean {
+    return this.similarity?.embedder.isReady() ?? false;
+  }
+
+  async rank(
+    files: readonly FileEntry[],
+    query: RankQuery,
+    cost: Cost,
+    content: ContentSource = this,
+  ): Promise<RankedLine[]> {
+    if (this.similarity) return this.similarity.rank(files, query, cost, content);
+    const { Ranker } = await import("../rank/ranker.js");
+    this.ranker ??= new Ranker((file) => [this.catalog.pieces[file.id][0] ?? file, ""]);
+    return this.ranker.rank(files, query, cost, content);
   }
 
   async measure(files: readonly FileEntry[], cost: Cost): Promise<void> {

@@ -9,6 +9,13 @@ export interface GetRequest {
   readonly offset?: number;
 }
 
+export interface QueryRequest {
+  readonly queryEmbeddings: number[][];
+  readonly nResults: number;
+  readonly where?: Metadata;
+  readonly include: ("documents" | "metadatas" | "distances")[];
+}
+
 export interface WriteRequest {
   readonly ids: string[];
   readonly metadatas: Record<string, string | number>[];
@@ -25,6 +32,17 @@ export interface ChromaCollection {
     readonly ids: string[];
     readonly documents?: (string | null)[] | null;
     readonly metadatas?: (Metadata | null)[] | null;
+  }>;
+  /** Its distance, and the embedding function that it was made with. */
+  readonly configuration?: unknown;
+  readonly dimension?: number | null;
+  /** A `Collection` with one embeds a query itself. */
+  readonly embeddingFunction?: unknown;
+  query(request: object): Promise<{
+    readonly ids: string[][];
+    readonly documents?: (string | null)[][] | null;
+    readonly metadatas?: (Metadata | null)[][] | null;
+    readonly distances?: (number | null)[][] | null;
   }>;
   count(): Promise<number>;
   add(request: object): Promise<unknown>;

@@ -2,10 +2,12 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { buffer } from "node:stream/consumers";
 import { GrepfsError } from "../errors.js";
-import type { ChromaCollection, GetRequest, Metadata } from "./collection.js";
+import type { ChromaCollection, GetRequest, Metadata, QueryRequest } from "./collection.js";
 import type { Address } from "./options.js";
 
-type Description = Pick<ChromaCollection, "id" | "name" | "metadata">;
+type Description = Pick<ChromaCollection, "id" | "name" | "metadata" | "dimension"> & {
+  readonly configuration_json?: unknown;
+};
 
 /** Under the idle timeouts of common proxies, so that a request seldom meets a socket that is being closed. */
 const IDLE_SOCKET_MS = 4000;
@@ -66,7 +68,7 @@ export class ChromaServer {
     return `/tenants/${encodeURIComponent(tenant)}/databases/${encodeURIComponent(database)}/collections`;
   }
 
-  private open(root: string, { id, name, metadata }: Description): ChromaCollection {
+  private open(root: string, { id, name, metadata, dimension, configuration_json }: Description): ChromaCollection {
     const path = `${root}/${id}`;
     const post = (action: string) => (body: object) => this.send(`${path}/${action}`, body);
     return {
@@ -75,6 +77,10 @@ export class ChromaServer {
       metadata,
       get: ({ whereDocument, ...rest }: GetRequest) =>
         this.send(`${path}/get`, { ...rest, where_document: whereDocument }),
+      dimension,
+      configuration: configuration_json,
+      query: ({ queryEmbeddings, nResults, ...rest }: QueryRequest) =>
+        this.send(`${path}/query`, { ...rest, query_embeddings: queryEmbeddings, n_results: nResults }),
       count: () => this.send(`${path}/count`),
       add: post("add"),
       update: post("update"),

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { Cost } from "../backend/backend.js";
 import { GrepfsError, messageOf } from "../errors.js";
 import { batchesOf } from "../stores/batches.js";
-import type { ChromaCollection, GetRequest, Metadata, WriteRequest } from "./collection.js";
+import type { ChromaCollection, GetRequest, Metadata, QueryRequest, WriteRequest } from "./collection.js";
 
 /** Chroma Cloud's quota for the records of one reply, and of one write. */
 export const MAX_RECORDS = 300;
@@ -17,6 +17,10 @@ export interface Row {
   readonly id: string;
   readonly document: string;
   readonly metadata: Metadata;
+}
+
+export interface NearRow extends Row {
+  readonly distance: number;
 }
 
 export interface NewRow {
@@ -78,6 +82,23 @@ export class Records {
 
   count(): Promise<number> {
     return this.send(() => this.collection.count());
+  }
+
+  /** The records nearest to a vector, by the collection's own distance. */
+  async nearest(vector: number[], nResults: number, where: Metadata | undefined, cost: Cost): Promise<NearRow[]> {
+    cost.roundTrips++;
+    const request: QueryRequest = {
+      queryEmbeddings: [vector],
+      nResults,
+      where,
+      include: ["documents", "metadatas", "distances"],
+    };
+    const { ids, documents, metadatas, distances } = await this.send(() => this.collection.query(request));
+    return ids[0].map((id, at) => {
+      const document = documents?.[0][at] ?? "";
+      cost.bytesFetched += id.length + Buffer.byteLength(document);
+      return { id, document, metadata: metadatas?.[0][at] ?? {}, distance: distances?.[0][at] ?? Infinity };
+    });
   }
 
   /** One reply, which may be cut. */

@@ -4,6 +4,7 @@ import type { IndexOptions } from "../ingest/types.js";
 export interface StoreFlags {
   readonly store: string;
   readonly workspace: string;
+  readonly embed?: string;
 }
 
 export interface CallerFlags {
@@ -31,6 +32,10 @@ export function storeCommand(program: Command, usage: string): Command {
     .optionsGroup("Store:")
     .addOption(store.env("GREPFS_STORE").default("sqlite:.grepfs/store.db"))
     .option("--workspace <name>", "which set of documents in the store", "default")
+    .option(
+      "--embed <model>",
+      "for search by meaning: local, local:MODEL, ./FOLDER, openai:MODEL or none (default: the workspace's)",
+    )
     .optionsGroup("Options:");
 }
 
@@ -68,6 +73,10 @@ export function addSourceFlags(command: Command): Command {
     .option("--no-ignore", "disregard .gitignore and .mintignore")
     .option("--base-url <url>", "the site's address, so that each file has a URL to cite")
     .option("--mintlify", "read docs.json: open public groups and leave hidden pages out");
+}
+
+export function embedOf({ embed }: StoreFlags): IndexOptions["embed"] {
+  return embed === "none" ? false : embed;
 }
 
 export function indexOptionsOf(flags: SourceFlags): IndexOptions {

@@ -10,12 +10,13 @@ export async function withProgress<Result>(
   work: (onProgress: (progress: IndexProgress) => void) => Promise<Result>,
 ): Promise<Result> {
   let nextDrawAt = process.stderr.isTTY ? 0 : Infinity;
-  const draw = ({ files, totalFiles, bytes }: IndexProgress) => {
+  const draw = ({ files, totalFiles, bytes, embedded }: IndexProgress) => {
     if (performance.now() < nextDrawAt) return;
     nextDrawAt = performance.now() + REDRAW_MS;
     const filled = totalFiles && Math.round((BAR_WIDTH * files) / totalFiles);
     const bar = filled === undefined ? "" : `[${"#".repeat(filled).padEnd(BAR_WIDTH, "-")}] `;
-    const line = `${bar}${count(files, "file")}, ${formatBytes(bytes)}`;
+    const passages = embedded ? `, ${count(embedded, "passage")} embedded` : "";
+    const line = `${bar}${count(files, "file")}, ${formatBytes(bytes)}${passages}`;
     process.stderr.write(CLEAR_LINE + line.slice(0, (process.stderr.columns || 80) - 1));
   };
   try {

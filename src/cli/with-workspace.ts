@@ -1,5 +1,5 @@
 import { openWorkspace, type Workspace, type WorkspaceOptions } from "../workspace.js";
-import type { StoreFlags } from "./options.js";
+import { embedOf, type StoreFlags } from "./options.js";
 
 /** Opens the workspace that the flags name, runs `work`, and closes it. main.ts reports whatever is thrown. */
 export async function withWorkspace<Result>(
@@ -8,7 +8,13 @@ export async function withWorkspace<Result>(
   work: (workspace: Workspace) => Promise<Result>,
 ): Promise<Result> {
   // A mistyped path must not leave an empty store behind, so creating one is for the commands that ask.
-  const workspace = await openWorkspace({ create: false, ...options, store: flags.store, name: flags.workspace });
+  const workspace = await openWorkspace({
+    create: false,
+    ...options,
+    store: flags.store,
+    name: flags.workspace,
+    embed: embedOf(flags),
+  });
   try {
     return await work(workspace);
   } finally {

@@ -11,7 +11,7 @@ import { requestedSettings, settle } from "./settings.js";
 import { itemsOf } from "./sources/documents.js";
 import { openSource } from "./sources/open.js";
 import type { Item, SourceContext } from "./sources/source.js";
-import type { Changes, IndexOptions, IndexSummary, Source } from "./types.js";
+import type { Changes, IndexOptions, IndexProgress, IndexSummary, Source } from "./types.js";
 
 const MAX_UPDATE_ATTEMPTS = 20;
 const ACCESS_FILE = "the access file";
@@ -38,7 +38,13 @@ export async function indexSource(
   };
   const opened = await openSource(source, context);
   try {
-    const draft = await backend.draft("replace");
+    let progress: IndexProgress = { files: 0, totalFiles: opened.total, bytes: 0 };
+    const report = (news: Partial<IndexProgress>) => {
+      progress = { ...progress, ...news };
+      options.onProgress?.(progress);
+    };
+    const { embed, signal } = options;
+    const draft = await backend.draft("replace", { embed, signal, onEmbedded: (embedded) => report({ embedded }) });
     if (options.rebuild) {
       if (!draft.forgetContent)
         throw new GrepfsError("invalid_input", "this store cannot rebuild: remove the workspace instead");
@@ -53,7 +59,7 @@ export async function indexSource(
       if (context.exclude.some((glob) => glob.mayMean(item.path))) journal.skip(item.path, "excluded");
       else if ((item.target ?? item.path) === settings.accessFile) journal.skip(item.path, ACCESS_FILE);
       else await intake.take(item);
-      options.onProgress?.({ files: seen.size, totalFiles: opened.total, bytes: intake.bytes });
+      if (options.onProgress) report({ files: seen.size, bytes: intake.bytes });
       await deadline.pause();
     }
     if (intake.files === 0) throw nothingToIndex(opened.name, journal);

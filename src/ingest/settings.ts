@@ -21,6 +21,7 @@ const OPTION_TYPES: Record<keyof IndexOptions, string | undefined> = {
   exclude: undefined,
   include: undefined,
   allowSecrets: undefined,
+  embed: undefined,
   ignoreFiles: "boolean",
   baseUrl: "string",
   ref: "string",

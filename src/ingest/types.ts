@@ -1,4 +1,5 @@
 import type { Published } from "../backend/backend.js";
+import type { EmbedOption } from "../backend/ranking.js";
 import type { Pointer } from "../tree/entry.js";
 
 /** A folder, a git URL, an llms.txt or llms-full.txt (file or URL), or the documents themselves. */
@@ -55,6 +56,8 @@ export interface IndexOptions {
   readonly mintlify?: boolean;
   /** Stores all content anew, which mends a damaged store. The access rules stay. */
   readonly rebuild?: boolean;
+  /** Adds vectors, so that `search` goes by meaning too. Left out, the workspace keeps its model; `false` drops it. */
+  readonly embed?: EmbedOption | false;
   readonly onProgress?: (progress: IndexProgress) => void;
   readonly signal?: AbortSignal;
 }
@@ -64,6 +67,8 @@ export interface IndexProgress {
   /** Known for sources that can be listed in advance. */
   readonly totalFiles?: number;
   readonly bytes: number;
+  /** Passages embedded so far, once there are any. */
+  readonly embedded?: number;
 }
 
 export interface Changes {

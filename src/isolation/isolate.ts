@@ -38,9 +38,9 @@ async function runIsolated<Name extends JobName>(
     if (!borrowed.overran) throw error;
   }
   const { documents, deadline, mount, limits, scratch } = context;
-  const { id, tree } = documents.snapshot;
+  const { id, tree, isSemantic } = documents.snapshot;
   if (!treeNumbers.has(tree)) treeNumbers.set(tree, ++lastTreeNumber);
-  const snapshot = { id, tree: treeNumbers.get(tree) as number };
+  const snapshot = { id, tree: treeNumbers.get(tree) as number, isSemantic };
   const job = { kind: "job", name, input, snapshot, caller, mount, limits, scratch: await scratch.image() } as const;
   const worker = await acquire(deadline);
   return (await runInWorker(worker, { ...job, remainingMs: deadline.remainingMs }, context)) as JobOutput<Name>;

@@ -1,4 +1,5 @@
 import type { Cost, ScanQuery, Span } from "../backend/backend.js";
+import type { RankQuery } from "../backend/ranking.js";
 import { asGrepfsError, type ErrorCode, GrepfsError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import type { JobName } from "../session/jobs.js";
@@ -15,7 +16,7 @@ export interface JobMessage {
   readonly name: JobName;
   readonly input: unknown;
   /** `tree` is the same for the same tree, which lets a worker keep its copy. */
-  readonly snapshot: { readonly id: string; readonly tree: number };
+  readonly snapshot: { readonly id: string; readonly tree: number; readonly isSemantic: boolean };
   readonly caller: Caller;
   readonly mount: string;
   readonly limits: Limits;
@@ -27,6 +28,7 @@ export interface JobMessage {
 export type Question =
   | { readonly ask: "files" }
   | { readonly ask: "measure"; readonly files: Uint32Array }
+  | { readonly ask: "rank"; readonly files: Uint32Array; readonly query: RankQuery }
   | { readonly ask: "read"; readonly files: Uint32Array; readonly span: Span | undefined }
   | {
       readonly ask: "scan";

@@ -7,6 +7,7 @@ import {
   type Snapshot,
   type Span,
 } from "../backend/backend.js";
+import type { RankedLine, RankQuery } from "../backend/ranking.js";
 import { type FileEntry, UNKNOWN_SIZE } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
 import type { Answer, Question } from "./protocol.js";
@@ -21,6 +22,7 @@ export class RemoteSnapshot implements Snapshot {
   constructor(
     readonly id: string,
     readonly tree: Tree,
+    readonly isSemantic: boolean,
     private readonly askMain: Ask,
   ) {}
 
@@ -44,6 +46,10 @@ export class RemoteSnapshot implements Snapshot {
   async measure(files: readonly FileEntry[], cost: Cost): Promise<void> {
     const unmeasured = files.filter(({ size }) => size === UNKNOWN_SIZE);
     if (unmeasured.length > 0) await this.ask({ ask: "measure", files: idsOf(unmeasured) }, cost);
+  }
+
+  async rank(files: readonly FileEntry[], query: RankQuery, cost: Cost): Promise<RankedLine[]> {
+    return (await this.ask({ ask: "rank", files: idsOf(files), query }, cost)).value as RankedLine[];
   }
 
   private async ask(question: Question, total: Cost): Promise<{ value: unknown; take(count: number): Block[] }> {

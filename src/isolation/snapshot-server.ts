@@ -50,6 +50,7 @@ export class SnapshotServer {
     if (question.ask === "scan") return this.nextBatch(question, cost);
     const files = this.filesOf(question.files);
     if (question.ask === "measure") return snapshot.measure(files, cost).then(() => ({ files }));
+    if (question.ask === "rank") return { value: await snapshot.rank(files, question.query, cost) };
     const contents = await snapshot.read(files, question.span, cost);
     return { value: contents.map(({ length }) => length), items: contents.flat(), files };
   }

@@ -46,7 +46,7 @@ async function run({ name, input, snapshot, caller, mount, limits, remainingMs, 
   const tree = trees.get(snapshot.tree) ?? new Tree((await ask({ ask: "files" })).items as FileEntry[]);
   trees.set(snapshot.tree, tree);
   const documents = {
-    snapshot: new RemoteSnapshot(snapshot.id, tree, ask),
+    snapshot: new RemoteSnapshot(snapshot.id, tree, snapshot.isSemantic, ask),
     view: viewOf(tree, caller),
     cost: noCost(),
   };
@@ -74,7 +74,7 @@ await run({
   kind: "job",
   name: "exec",
   input: { source: WARM_UP, state: initialState("/") },
-  snapshot: { id: "", tree: NO_TREE },
+  snapshot: { id: "", tree: NO_TREE, isSemantic: false },
   caller: { signedIn: false, groups: [] },
   mount: "/",
   limits: DEFAULT_LIMITS,

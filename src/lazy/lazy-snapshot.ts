@@ -1,4 +1,5 @@
 import type { Block, Candidate, Cost, ScanQuery, Snapshot, Span } from "../backend/backend.js";
+import type { RankedLine, RankQuery } from "../backend/ranking.js";
 import { type FileEntry, UNKNOWN_SIZE } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
 
@@ -19,6 +20,15 @@ export class LazySnapshot implements Snapshot {
   ) {
     this.id = stored.id;
     this.tree = stored.tree;
+  }
+
+  get isSemantic(): boolean {
+    return this.stored.isSemantic;
+  }
+
+  /** Pointers have no vectors, so they rank by keywords alone. */
+  rank(files: readonly FileEntry[], query: RankQuery, cost: Cost): Promise<RankedLine[]> {
+    return this.stored.rank(files, query, cost, this);
   }
 
   async read(files: readonly FileEntry[], span: Span | undefined, cost: Cost): Promise<Block[][]> {

@@ -1,7 +1,9 @@
 import { type Draft, type NewFile, noCost, type Published, type Settings } from "../backend/backend.js";
 import { joinBlocks } from "../backend/blocks.js";
+import type { DraftEmbedding } from "../backend/ranking.js";
 import { type Bytes, toBuffer } from "../bytes.js";
 import { GrepfsError } from "../errors.js";
+import { type Embedders, isSameModel } from "../rank/embed/embedders.js";
 import type { FileEntry } from "../tree/entry.js";
 import { segmentsToRewrite } from "./compaction.js";
 import { type DraftFile, DraftFiles } from "./draft-files.js";
@@ -13,6 +15,7 @@ import { SEGMENT_BLOCKS } from "./segment.js";
 import { type Extent, NO_BLOCKS, SegmentWriter } from "./segment-writer.js";
 import type { StoredSnapshot } from "./stored-snapshot.js";
 import { Uploader } from "./uploader.js";
+import { VectorWriter } from "./vector-writer.js";
 
 const MANIFEST_COMPRESSION = { level: 2 };
 /** Hashes do not compress. */
@@ -31,6 +34,8 @@ export interface DraftOptions {
   readonly record: HeadRecord;
   readonly mode: DraftMode;
   readonly base: Base | undefined;
+  readonly embedding: DraftEmbedding;
+  readonly embedders: Embedders;
   /** Runs once the head points at the new snapshot. */
   published(): Promise<void>;
 }
@@ -42,34 +47,45 @@ export class SnapshotDraft extends DraftFiles {
   private reusesContent = true;
   private readonly uploader: Uploader;
   private readonly writer: SegmentWriter;
+  private vectors: VectorWriter | undefined;
 
   constructor(private readonly options: DraftOptions) {
     super(options.base ? filesOf(options.base) : [], options.mode !== "replace");
     this.uploader = new Uploader(options.record);
     this.writer = new SegmentWriter(this.uploader);
     this.base = options.base?.snapshot.manifest;
+    this.vectors = this.startVectors();
     if (options.base) this.learnBase(options.base);
   }
 
   forgetContent(): void {
     this.extents.clear();
     this.reusesContent = false;
+    this.vectors = this.startVectors();
   }
 
   override keep(path: string, stamp: number): FileEntry | undefined {
-    return this.reusesContent ? super.keep(path, stamp) : undefined;
+    return this.reusesContent && this.vectors?.extendsBase !== false ? super.keep(path, stamp) : undefined;
   }
 
   async add(file: NewFile, content: Buffer | undefined): Promise<void> {
-    const { hash } = this.note(file, content);
+    const noted = this.note(file, content);
+    const { hash } = noted;
     if (!this.extents.has(hash)) this.extents.set(hash, content ? await this.writer.add(content) : NO_BLOCKS);
+    if (content && this.vectors) await this.vectors.add(noted, content);
   }
 
   async publish(settings: Settings): Promise<Published> {
     const { record, base, mode } = this.options;
-    const { files, counts, isSame } = this.review(settings);
-    if (!isSame || mode === "compact") await this.compact(files);
-    if (base && isSame && this.writer.segments.length === 0 && (await record.read()).current?.id === base.snapshot.id) {
+    const { vectors } = this;
+    const { files, counts, isSame: hasSameFiles } = this.review(settings);
+    const isSame = hasSameFiles && (vectors ? vectors.extendsBase : !base?.snapshot.vectors);
+    if (!isSame || mode === "compact") {
+      await this.compact(files);
+      await vectors?.compact(files, mode === "compact");
+    }
+    const hasWritten = this.writer.segments.length > 0 || vectors?.hasWritten;
+    if (base && isSame && !hasWritten && (await record.read()).current?.id === base.snapshot.id) {
       return { ...counts, snapshot: base.snapshot.id, bytesWritten: 0 };
     }
     await this.writer.finish();
@@ -84,6 +100,24 @@ export class SnapshotDraft extends DraftFiles {
     });
     await this.options.published();
     return { ...counts, snapshot: ref.id, bytesWritten: this.uploader.bytesWritten };
+  }
+
+  /** An amendment follows its base, since it cannot embed the files that it does not read. */
+  private startVectors(): VectorWriter | undefined {
+    const { base, mode, embedding, embedders } = this.options;
+    if (embedding.embed === false) return undefined;
+    const stored = base?.snapshot.vectors;
+    const asked = embedding.embed === undefined ? undefined : embedders.add(embedding.embed);
+    const configured = mode === "replace" || !base ? embedders.configured : undefined;
+    const model = asked?.model ?? stored?.map.model ?? configured?.model;
+    if (model === undefined) return undefined;
+    const reuses = stored && this.reusesContent && isSameModel(stored.map.model, model);
+    return new VectorWriter(this.uploader, {
+      ...embedding,
+      model,
+      embedder: () => embedders.matching(model),
+      base: reuses ? { vectors: stored, files: this.before } : undefined,
+    });
   }
 
   private learnBase({ snapshot, fingerprints }: Base): void {
@@ -152,10 +186,12 @@ export class SnapshotDraft extends DraftFiles {
       const { segment, firstBlock, blockCount } = this.extents.get(hash) as Extent;
       return { info, blockCount, firstBlock: (places.get(segment) ?? 0) * SEGMENT_BLOCKS + firstBlock };
     });
+    const map = this.vectors?.finish(files);
+    const vectors = map && [...new Set(map.packs.map(({ group }) => group))];
     const id = this.uploader.newGroup();
-    const treeObjects = this.uploader.add(id, 0, encodeManifest(placed, settings), MANIFEST_COMPRESSION);
+    const treeObjects = this.uploader.add(id, 0, encodeManifest(placed, settings, map), MANIFEST_COMPRESSION);
     this.uploader.add(id, treeObjects, encodeFingerprints(files), FINGERPRINT_COMPRESSION);
-    return { id, treeObjects, segments, publishedAt: Date.now() };
+    return { id, treeObjects, segments, vectors, publishedAt: Date.now() };
   }
 }
 

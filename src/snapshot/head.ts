@@ -11,6 +11,8 @@ export interface SnapshotRef {
   /** The first objects of that group, which readers need. Only writers read the rest. */
   readonly treeObjects: number;
   readonly segments: readonly string[];
+  /** The groups that hold its vectors. */
+  readonly vectors?: readonly string[];
   readonly publishedAt: number;
 }
 
@@ -34,7 +36,7 @@ export interface Head {
 }
 
 export function groupsOf(snapshot: SnapshotRef | undefined): string[] {
-  return snapshot ? [snapshot.id, ...snapshot.segments] : [];
+  return snapshot ? [snapshot.id, ...snapshot.segments, ...(snapshot.vectors ?? [])] : [];
 }
 
 const MAX_SWAP_ATTEMPTS = 50;
@@ -92,6 +94,7 @@ export class HeadRecord {
 function isSound(ref: SnapshotRef, groups: Head["groups"]): boolean {
   return (
     Array.isArray(ref.segments) &&
+    Array.isArray(ref.vectors ?? []) &&
     groupsOf(ref).every((id) => Number.isSafeInteger(groups[id]?.objects)) &&
     ref.treeObjects <= groups[ref.id].objects
   );

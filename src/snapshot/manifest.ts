@@ -15,6 +15,27 @@ export interface Manifest {
   readonly settings: Settings;
   readonly firstBlocks: Uint32Array;
   readonly blockCounts: Uint32Array;
+  readonly vectors: VectorMap | undefined;
+}
+
+/** Where a pack of vectors is: a run of a group's objects. */
+export interface PackPlace {
+  readonly group: string;
+  readonly first: number;
+  readonly objects: number;
+  readonly rows: number;
+}
+
+/** Where each file's vectors are, a row for each passage. The columns are by file id. */
+export interface VectorMap {
+  readonly model: string;
+  /** 0 until a passage has been embedded. */
+  readonly dimensions: number;
+  /** All the packs of each group in use. */
+  readonly packs: readonly PackPlace[];
+  readonly packOf: Uint32Array;
+  readonly firstRows: Uint32Array;
+  readonly rowCounts: Uint32Array;
 }
 
 /** What a writer needs to tell whether a file has changed. */
@@ -30,6 +51,7 @@ interface Header {
   /** By file id, for the files that have one. */
   readonly urls: Record<number, string>;
   readonly pointers: Record<number, Pointer>;
+  readonly vectors: Pick<VectorMap, "model" | "dimensions" | "packs"> | undefined;
 }
 
 export interface ManifestFile {
@@ -38,9 +60,10 @@ export interface ManifestFile {
   readonly blockCount: number;
 }
 
-export function encodeManifest(files: readonly ManifestFile[], settings: Settings): Buffer {
+export function encodeManifest(files: readonly ManifestFile[], settings: Settings, map?: VectorMap): Buffer {
+  const vectors = map && { model: map.model, dimensions: map.dimensions, packs: map.packs };
   const access: Access[] = [];
-  const header: Header = { settings, access, urls: {}, pointers: {} };
+  const header: Header = { settings, access, urls: {}, pointers: {}, vectors };
   const classes = new Map<string, number>();
   const count = files.length;
   const [accessClasses, firstBlocks, blockCounts] = [0, 0, 0].map(() => new Uint32Array(count));
@@ -62,13 +85,14 @@ export function encodeManifest(files: readonly ManifestFile[], settings: Setting
     if (info.pointer) header.pointers[id] = info.pointer;
   });
   const paths = Buffer.from(files.map(({ info }) => `${info.path}\0`).join(""));
-  const columns = [accessClasses, firstBlocks, blockCounts, sizes, nulAts, mtimes, flags];
+  const columns: ArrayBufferView[] = [accessClasses, firstBlocks, blockCounts, sizes, nulAts, mtimes, flags];
+  if (map) columns.push(map.packOf, map.firstRows, map.rowCounts);
   return joinSections([Buffer.from(JSON.stringify(header)), paths, ...columns]);
 }
 
 export function decodeManifest(content: Buffer): Manifest {
   const sections = new SectionReader(content);
-  const { settings, access, urls, pointers } = (sections.json() ?? {}) as Header;
+  const { settings, access, urls, pointers, vectors } = (sections.json() ?? {}) as Header;
   expect(Array.isArray(access) && access.every(isAccess) && Boolean(settings && urls && pointers));
   const paths = splitPaths(sections.bytes());
   const count = paths.length;
@@ -90,7 +114,21 @@ export function decodeManifest(content: Buffer): Manifest {
       utf16: (flags[id] & UTF16) !== 0,
     };
   });
-  return { tree: new Tree(files), settings, firstBlocks, blockCounts };
+  return {
+    tree: new Tree(files),
+    settings,
+    firstBlocks,
+    blockCounts,
+    vectors: vectors && readVectorMap(vectors, sections, count),
+  };
+}
+
+function readVectorMap(header: NonNullable<Header["vectors"]>, sections: SectionReader, count: number): VectorMap {
+  const { model, dimensions, packs } = header;
+  expect(typeof model === "string" && Number.isInteger(dimensions) && Array.isArray(packs));
+  expect(packs.every((pack) => typeof pack?.group === "string"));
+  const [packOf, firstRows, rowCounts] = [0, 0, 0].map(() => sections.column(Uint32Array, count));
+  return { model, dimensions, packs, packOf, firstRows, rowCounts };
 }
 
 function isAccess(access: Access | null): boolean {

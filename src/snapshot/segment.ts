@@ -53,8 +53,8 @@ function decodeTable(content: Buffer): SegmentTable {
   return { sizes, lineCounts, offsets, lines, packEnds, shardKeys: sections.column(Uint32Array) };
 }
 
-/** Part of a segment that is fetched and cached as one. */
-abstract class Piece<Value extends object> extends Slot<Value> {
+/** Part of a group that is fetched and cached as one. */
+export abstract class Piece<Value extends object> extends Slot<Value> {
   abstract keys(): string[];
   abstract decode(content: Buffer): Sized<Value>;
 }

@@ -1,6 +1,8 @@
 import { type Backend, type Cost, type Draft, noCost } from "../backend/backend.js";
 import { Latest, MAX_SNAPSHOT_AGE_MS } from "../backend/latest.js";
+import type { DraftEmbedding } from "../backend/ranking.js";
 import { GrepfsError } from "../errors.js";
+import type { Embedders } from "../rank/embed/embedders.js";
 import type { Store } from "../stores/store.js";
 import type { Base, DraftMode } from "./draft.js";
 import { HeadRecord, type SnapshotRef } from "./head.js";
@@ -23,6 +25,7 @@ export class SnapshotBackend implements Backend {
     private readonly store: Store,
     private readonly workspace: string,
     private readonly graceMs: number,
+    private readonly embedders: Embedders,
   ) {
     this.localFiles = store.localFiles;
     this.record = new HeadRecord(store, workspace);
@@ -38,19 +41,20 @@ export class SnapshotBackend implements Backend {
     return this.latest.get(cost);
   }
 
-  async draft(mode: DraftMode): Promise<Draft> {
+  async draft(mode: DraftMode, embedding: DraftEmbedding = {}): Promise<Draft> {
     const [{ SnapshotDraft }, base] = await Promise.all([import("./draft.js"), this.readBase()]);
     const published = async () => {
       this.latest.forget();
       // The snapshot is out, and the next publish collects whatever this one fails to.
       await collect(this.record, this.graceMs, true).catch(() => {});
     };
-    return new SnapshotDraft({ record: this.record, mode, base, published });
+    return new SnapshotDraft({ record: this.record, mode, base, published, embedding, embedders: this.embedders });
   }
 
   async close(): Promise<void> {
     this.latest.forget();
     for (const segment of this.loaded?.segments ?? []) segment.evict();
+    this.loaded?.vectors?.evict();
     this.loaded = undefined;
     await this.store.close();
   }
@@ -79,11 +83,12 @@ export class SnapshotBackend implements Backend {
   private async load(ref: SnapshotRef, cost: Cost): Promise<StoredSnapshot> {
     if (this.loaded?.id === ref.id) return this.loaded;
     if (this.loading?.id === ref.id) return this.loading.snapshot;
-    const loading = { id: ref.id, snapshot: StoredSnapshot.load(this.store, ref, this.loaded?.segments ?? [], cost) };
+    const loading = { id: ref.id, snapshot: StoredSnapshot.load(this.store, ref, this.loaded, this.embedders, cost) };
     this.loading = loading;
     try {
       const snapshot = await loading.snapshot;
       for (const segment of this.loaded?.segments ?? []) if (!snapshot.segments.includes(segment)) segment.evict();
+      this.loaded?.vectors?.evict(snapshot.vectors);
       this.loaded = snapshot;
       return snapshot;
     } finally {

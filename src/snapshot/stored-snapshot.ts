@@ -1,12 +1,16 @@
 import {
   type Block,
   type Candidate,
+  type ContentSource,
   type Cost,
   noCost,
   type ScanQuery,
   type Snapshot,
   type Span,
 } from "../backend/backend.js";
+import type { RankedLine, RankQuery } from "../backend/ranking.js";
+import type { Embedders } from "../rank/embed/embedders.js";
+import type { Ranker } from "../rank/ranker.js";
 import type { Store } from "../stores/store.js";
 import type { FileEntry } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
@@ -18,6 +22,7 @@ import { BLOCK_BITS, BLOCK_MASK } from "./postings.js";
 import { expect } from "./sections.js";
 import { loadPieces, type Pack, SEGMENT_BLOCKS, Segment } from "./segment.js";
 import { firstWhere } from "./sorted.js";
+import type { StoredVectors } from "./stored-vectors.js";
 
 /** So few blocks are cheaper to read than to look up. */
 const MIN_BLOCKS_TO_NARROW = 8;
@@ -34,12 +39,14 @@ interface Wanted {
 export class StoredSnapshot implements Snapshot {
   readonly id: string;
   readonly tree: Tree;
+  private ranker: Ranker | undefined;
 
   private constructor(
     private readonly store: Store,
     readonly ref: SnapshotRef,
     readonly manifest: Manifest,
     readonly segments: readonly Segment[],
+    readonly vectors: StoredVectors | undefined,
   ) {
     this.id = ref.id;
     this.tree = manifest.tree;
@@ -48,19 +55,47 @@ export class StoredSnapshot implements Snapshot {
     });
   }
 
-  /** One round trip. Segments among `known` are reused, with whatever is cached of them. */
-  static async load(store: Store, ref: SnapshotRef, known: readonly Segment[], cost: Cost): Promise<StoredSnapshot> {
-    const segments = new Map(known.map((segment) => [segment.id, segment]));
+  /** One round trip. What `earlier` has too is reused, with whatever is cached of it. */
+  static async load(
+    store: Store,
+    ref: SnapshotRef,
+    earlier: StoredSnapshot | undefined,
+    embedders: Embedders,
+    cost: Cost,
+  ): Promise<StoredSnapshot> {
+    const segments = new Map(earlier?.segments.map((segment) => [segment.id, segment]));
     const unknown = ref.segments.filter((id) => !segments.has(id));
     const pieces = [objectKeys(ref.id, 0, ref.treeObjects), ...unknown.map((id) => objectKeys(id, 0, 1))];
-    const [manifest, ...tables] = await fetchContents(store, pieces, cost);
+    const [content, ...tables] = await fetchContents(store, pieces, cost);
     for (const [index, id] of unknown.entries()) segments.set(id, new Segment(id, tables[index]));
+    const manifest = decodeManifest(content);
     return new StoredSnapshot(
       store,
       ref,
-      decodeManifest(manifest),
+      manifest,
       ref.segments.map((id) => segments.get(id) as Segment),
+      manifest.vectors &&
+        new (await import("./stored-vectors.js")).StoredVectors(store, manifest.vectors, embedders, earlier?.vectors),
     );
+  }
+
+  get isSemantic(): boolean {
+    return this.vectors?.canEmbed ?? false;
+  }
+
+  async rank(
+    files: readonly FileEntry[],
+    query: RankQuery,
+    cost: Cost,
+    content: ContentSource = this,
+  ): Promise<RankedLine[]> {
+    const { Ranker } = await import("../rank/ranker.js");
+    const { firstBlocks } = this.manifest;
+    this.ranker ??= new Ranker(
+      ({ id }) => [this.segments[firstBlocks[id] >> BLOCK_BITS], `${firstBlocks[id] & BLOCK_MASK}`],
+      this.vectors?.isOff ? undefined : this.vectors,
+    );
+    return this.ranker.rank(files, query, cost, content);
   }
 
   /** The manifest holds every size. */

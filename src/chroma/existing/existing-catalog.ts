@@ -6,6 +6,7 @@ import { NO_NUL, UNKNOWN_SIZE } from "../../tree/entry.js";
 import { parentPath } from "../../tree/paths.js";
 import { sortForTree, Tree } from "../../tree/tree.js";
 import { type Catalog, type Fetched, Piece } from "../catalog.js";
+import type { Metadata } from "../collection.js";
 import type { ChromaSettings } from "../options.js";
 import { isOverQuota, type Records, type Row, TREE_ID } from "../records.js";
 import type { SharedCache } from "../shared-cache.js";
@@ -115,17 +116,28 @@ export class ExistingCatalog implements Catalog {
     });
   }
 
-  private async chunksOf(slugs: readonly unknown[], cost: Cost): Promise<Row[]> {
+  private chunksOf(slugs: readonly unknown[], cost: Cost): Promise<Row[]> {
+    return this.bySlugs(slugs, cost, (where, cost) =>
+      this.records.all({ where, include: ["documents", "metadatas"] }, cost),
+    );
+  }
+
+  /** Asks for the chunks of these pages, with as many filters as the server's quota needs. */
+  async bySlugs<Found>(
+    slugs: readonly unknown[],
+    cost: Cost,
+    ask: (where: Metadata, cost: Cost) => Promise<Found[]>,
+  ): Promise<Found[]> {
     const { records, slugsPerRequest } = this;
     try {
       const replies = await records.inParallel(batchesOf(slugs, slugsPerRequest), cost, ($in, cost) =>
-        records.all({ where: { [this.listing.pathField]: { $in } }, include: ["documents", "metadatas"] }, cost),
+        ask({ [this.listing.pathField]: { $in } }, cost),
       );
       return replies.flat();
     } catch (error) {
       if (!isOverQuota(error) || slugsPerRequest === SLUGS_UNDER_QUOTA) throw error;
       this.slugsPerRequest = SLUGS_UNDER_QUOTA;
-      return this.chunksOf(slugs, cost);
+      return this.bySlugs(slugs, cost, ask);
     }
   }
 }

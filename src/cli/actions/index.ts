@@ -1,6 +1,6 @@
 import type { IndexOptions, IndexSummary } from "../../ingest/types.js";
 import type { Workspace } from "../../workspace.js";
-import { indexOptionsOf, type SourceFlags, type StoreFlags } from "../options.js";
+import { embedOf, indexOptionsOf, type SourceFlags, type StoreFlags } from "../options.js";
 import { withProgress } from "../progress.js";
 import { reportError } from "../report.js";
 import { describeSummary, describeTotals, printWarnings } from "../summary.js";
@@ -12,7 +12,13 @@ interface IndexFlags extends StoreFlags, SourceFlags, Pick<IndexOptions, "ref" |
 }
 
 export function runIndex(source: string, flags: IndexFlags): Promise<void> {
-  const options = { ...indexOptionsOf(flags), ref: flags.ref, subfolder: flags.subfolder, rebuild: flags.rebuild };
+  const options = {
+    ...indexOptionsOf(flags),
+    embed: embedOf(flags),
+    ref: flags.ref,
+    subfolder: flags.subfolder,
+    rebuild: flags.rebuild,
+  };
   return withWorkspace(flags, { create: true }, async (workspace) => {
     // Stopping by signal lets a git source remove its checkout.
     const stopping = new AbortController();

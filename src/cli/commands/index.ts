@@ -4,6 +4,7 @@ import { addSourceFlags, storeCommand } from "../options.js";
 const EXAMPLES = `
 Examples:
   grepfs index ./docs --access access.yaml
+  grepfs index ./docs --embed local
   grepfs index ./docs --watch
   grepfs index https://github.com/acme/site.git --ref v2 --subfolder docs
   grepfs index https://docs.example.com/llms-full.txt`;

@@ -9,11 +9,13 @@ Look around  tree -L 2              ls -l DIR
              find . -iname '*auth*' du -sh DIR
 Search       grep -rni 'rate limit' .
              rg -l oauth -g '*.md'  rg -n -C2 'PATTERN' DIR
+Rank         search 'how do I log in' DIR
 Read         cat FILE               sed -n '40,80p' FILE
              head -n 40 FILE        grep -n '^#' FILE
+Cite         url FILE
 
-Paths        ls find tree du stat file xargs realpath basename dirname
-Search       grep egrep fgrep rg
+Paths        ls find tree du stat file xargs realpath basename dirname url
+Search       grep egrep fgrep rg search
 Text         cat head tail wc sort uniq cut tr nl tac comm paste join diff
 Languages    sed awk jq yq
 Bash         pipes, globs, $(...), <(...), loops, functions, cd, echo, printf

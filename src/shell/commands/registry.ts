@@ -8,7 +8,9 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
     { load: async () => (await import("./grep/grep.js")).grep, usageExitCode: 2, pacesItself: true },
   ]),
   ["rg", { load: async () => (await import("./rg/rg.js")).rg, usageExitCode: 2, pacesItself: true }],
+  ["search", { load: async () => (await import("./search.js")).search, usageExitCode: 2, pacesItself: true }],
   // Paths and metadata
+  ["url", { load: async () => (await import("./url.js")).url, pacesItself: true }],
   ["ls", { load: async () => (await import("./paths/ls/ls.js")).ls, usageExitCode: 2, pacesItself: true }],
   ["find", { load: async () => (await import("./paths/find/find.js")).find, pacesItself: true }],
   ["tree", { load: async () => (await import("./paths/tree/tree.js")).tree, pacesItself: true }],
