@@ -6,6 +6,8 @@ import { readJson } from "./body.js";
 import type { Peer } from "./options.js";
 import { JSON_TYPE, respond } from "./responses.js";
 
+const LARGE_ANSWER_BYTES = 1024 * 1024;
+
 export type Env = { Bindings: Peer };
 
 /** One request that has been let in. */
@@ -51,7 +53,14 @@ export class HttpDoor {
           return respond(text, JSON_TYPE);
         },
       };
-      return gate.run(visitor, call, request.signal, () => work(exchange));
+      return new Promise((resolve, reject) => {
+        const answer = async () => {
+          resolve(await work(exchange));
+          // Or a caller who never reads could fill the server's memory with answers.
+          if ((call.bytes ?? 0) > LARGE_ANSWER_BYTES) await context.env?.sent;
+        };
+        gate.run(visitor, call, request.signal, answer).catch(reject);
+      });
     };
   }
 

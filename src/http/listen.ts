@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { getRequestListener } from "@hono/node-server";
+import { getRequestListener, type Http2Bindings, type HttpBindings } from "@hono/node-server";
 import { GrepfsError, messageOf } from "../errors.js";
 import type { Handler } from "./app.js";
 import { errorResponse } from "./responses.js";
@@ -15,6 +15,8 @@ export interface ListenOptions {
   readonly port?: number;
   /** Default "127.0.0.1". */
   readonly host?: string;
+  /** Lets Hono replace the process's `Request` and `Response` with faster ones. Default false. */
+  readonly replaceGlobals?: boolean;
 }
 
 export interface Listener {
@@ -26,10 +28,12 @@ export interface Listener {
 /** Serves a handler with Node's HTTP server. */
 export async function listen(
   handler: Handler,
-  { port = 8080, host = "127.0.0.1" }: ListenOptions = {},
+  { port = 8080, host = "127.0.0.1", replaceGlobals = false }: ListenOptions = {},
 ): Promise<Listener> {
-  const answer = getRequestListener((request, { incoming }) => handler.fetch(request, { incoming }), {
-    overrideGlobalObjects: false,
+  const answer = getRequestListener(fetchFor(handler), {
+    overrideGlobalObjects: replaceGlobals,
+    // Its own clean-up cuts the connection, on which the client may by then have sent its next request.
+    autoCleanupIncoming: false,
     errorHandler: (cause) => errorResponse(new GrepfsError("invalid_input", `bad request: ${messageOf(cause)}`)),
   });
   const open = new Set<ServerResponse>();
@@ -40,8 +44,11 @@ export async function listen(
   };
   const server = createServer(timeouts, (request, response) => {
     open.add(response);
+    response.setTimeout(REQUEST_TIMEOUT_MS, () => response.headersSent && response.destroy());
     response.once("close", () => {
       open.delete(response);
+      // Discards the rest of a body that was refused.
+      request.removeAllListeners("data").resume();
       if (!server.listening && open.size === 0) server.closeAllConnections();
     });
     void answer(request, response);
@@ -63,4 +70,9 @@ export async function listen(
       clearTimeout(timer);
     },
   };
+}
+
+function fetchFor(handler: Handler) {
+  return (request: Request, { incoming, outgoing }: HttpBindings | Http2Bindings) =>
+    handler.fetch(request, { incoming, sent: new Promise((resolve) => outgoing.once("close", resolve)) });
 }
