@@ -37,6 +37,12 @@ describe("POST /exec", () => {
     );
   });
 
+  it("gives long output whole", async () => {
+    const long = `"${"😀".repeat(300_000)}\n`;
+    const answer = await (await serve(await workspaceOf({ long }))).post("/exec", { command: "cat long" }, token);
+    expect(answer).toEqual({ status: 200, stdout: long, stderr: "", exitCode: 0 });
+  });
+
   it("has a lower output limit than the library", async () => {
     const small = await serve(workspace, { limits: { outputBytes: 1000 } });
     const answer = await small.post("/exec", { command: `cat ${"slow.txt ".repeat(20)}` }, token);

@@ -3,6 +3,7 @@ import { anonymousAt, type Visitor } from "../auth/authenticate.js";
 import type { Call } from "../gate/audit.js";
 import type { Gate } from "../gate/gate.js";
 import { readJson } from "./body.js";
+import { encodeJson } from "./json.js";
 import type { Peer } from "./options.js";
 import { JSON_TYPE, respond } from "./responses.js";
 
@@ -18,7 +19,7 @@ export interface Exchange {
   readonly signal: AbortSignal;
   query(name: string): string | undefined;
   body(): Promise<Record<string, unknown>>;
-  json(value: object): Response;
+  json(value: object): Promise<Response>;
 }
 
 /** The gate, in HTTP's terms. */
@@ -47,8 +48,8 @@ export class HttpDoor {
         signal: request.signal,
         query: (name) => context.req.query(name),
         body: () => readJson(request, gate.limits.requestBytes),
-        json(value) {
-          const text = JSON.stringify(value);
+        async json(value) {
+          const text = await encodeJson(value);
           call.bytes = Buffer.byteLength(text);
           return respond(text, JSON_TYPE);
         },
