@@ -7,6 +7,7 @@ import { hasChroma, startChroma, upsert } from "./support/chroma.js";
 import { startCloudFront } from "./support/chroma-cloud.js";
 import { samplePages } from "./support/chroma-pages.js";
 import { createProxy, HOST } from "./support/servers.js";
+import { expectNewerRulesToLast } from "./support/visible.js";
 import { open, run, workspaceOf } from "./support/workspaces.js";
 
 const TOKEN = "hunter2";
@@ -153,6 +154,11 @@ describe.skipIf(!hasChroma())("a Chroma collection that grepfs writes", () => {
         .map(({ text }) => text)
         .join(""),
     ).toBe(`${winner}${winner}ccc`);
+  });
+
+  test("a run that gives no rules does not undo those published meanwhile", async () => {
+    name = chroma.newName();
+    await expectNewerRulesToLast(await cold(), { defaultAccess: "signed-in" });
   });
 
   test("writes only what changed, rolls back, collects and removes", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { makeFolder } from "./support/folders.js";
-import { visible } from "./support/visible.js";
+import { expectNewerRulesToLast, visible } from "./support/visible.js";
 import { open, workspaceOf } from "./support/workspaces.js";
 
 const STAFF = { groups: ["staff"] };
@@ -26,6 +26,9 @@ describe("rules", () => {
     ["c++ (old)/a|b$.md", ["c++ (old)/a|b$.md"], []],
     ["caf\u00e9/**", ["cafe\u0301/a", "CAF\u00c9/b"], []],
     ["cafe\u0301/**", ["caf\u00e9/a"], []],
+    ["hr/**.md", ["hr/a.md", "hr/x/b.md"], ["hr/a.txt"]],
+    ["{hr, legal }/**", ["hr/a", "legal/b"], ["x/legal"]],
+    ["x/a.csv", ["x/a.csv~", "x/a.csv.bak", "x/a.csv.orig~", "x/#a.csv#", "x/.a.csv.swp", "x/a.csv.~2~"], ["x/a.csv2"]],
     ["a/**", ["a/b\\c", "a/\u2028", "a/..."], []],
   ])("%j hides %j", async (path, hidden, shown) => {
     const workspace = await workspaceOf(emptyFiles([...hidden, ...shown, "zz"]), { access: [{ path, ...STAFF }] });
@@ -112,6 +115,18 @@ describe("rules", () => {
     expect(await visible(workspace)).toEqual(["b", "hr/a"]);
   });
 
+  it("keep their own file and its backups out, in updates too", async () => {
+    const folder = makeFolder({ a: "", "access.json": "[]", "access.json~": "[]" });
+    const workspace = await workspaceOf(folder, { access: join(folder, "access.json") });
+    await workspace.update({ upsert: [["access.json", "[]"]] });
+    expect(await visible(workspace)).toEqual(["a"]);
+  });
+
+  it.each([{ access: [{ path: "hr", ...STAFF }] }, { defaultAccess: STAFF }])(
+    "outlast a run that began before them %#",
+    async (rules) => expectNewerRulesToLast(await open(), rules),
+  );
+
   it("follow links", async () => {
     const folder = makeFolder({ "hr/a": "", "page.md": "---\ngroups: staff\n---\n", open: "" });
     const links = { file: "hr/a", folder: "hr", "page.txt": "page.md", "hr/out": "../open" };
@@ -180,6 +195,10 @@ describe("front matter", () => {
     "title: a\ngroups: [staff]\n---\n",
     "—\ngroups:\n  - staff\n—\n",
     "---\ntitle: a\n---\ngroups: staff\n---\n",
+    "import A from 'a'\n\n---\ngroups: staff\n---\n",
+    "# Title\r\r---\rpublic: false\r---\r",
+    "\u200b---\ntitle: a\n\ngroups: [staff]\n---\n",
+    "title: a\ngroups: [staff] # only\n---\n",
     '+++\ngroups = ["staff"]\n+++\n',
     Buffer.from("\ufeff# Page", "utf16le"),
     Buffer.from("---\ngroups: staff\n---\n", "utf16le").swap16(),
@@ -200,6 +219,28 @@ describe("front matter", () => {
     expect(await visible(await workspaceOf({ "a.md": text }))).toEqual(["a.md"]);
     expect(await visible(await workspaceOf({ "a.md": text }, { defaultAccess: "signed-in" }))).toEqual([]);
   });
+
+  it("restricts other kinds of page, and leaves data files alone", async () => {
+    const pages = ["a.html", "a.mkdn", "a.rst", "a.txt", "a.txt~", "slug"];
+    const text = "\ufeff---\ngroups: [staff]\n---\n";
+    const workspace = await workspaceOf({
+      ...Object.fromEntries([...pages, "alerts.yaml"].map((name) => [name, text])),
+      vars: "---\ngroups: []\n",
+      "wide.txt": Buffer.from("\ufeffa", "utf16le"),
+      ".a.markdown.swp": "",
+      ".a.md.un~": "",
+    });
+    expect(await visible(workspace)).toEqual(["alerts.yaml", "vars", "wide.txt"]);
+    expect(await visible(workspace, STAFF)).toHaveLength(pages.length + 3);
+  });
+
+  it.each(["Private: true", "isPublic: false", "visibility: private", "roles:\n  - hr"])(
+    "warns that %j restricts nothing",
+    async (field) => {
+      const { warnings } = await (await open()).index([["a.md", `---\n${field}\n---\n`]]);
+      expect(warnings).toEqual([expect.stringContaining("restricts nothing")]);
+    },
+  );
 
   it("overrules the default, as a document's own fields do", async () => {
     const workspace = await open();

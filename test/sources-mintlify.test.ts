@@ -50,6 +50,15 @@ it("opens public groups and leaves hidden pages out", async () => {
   expect(await visible(workspace, { groups: ["staff"] })).toContain("staff.mdx");
 });
 
+it("closes a group that says it is not public, with no public one beside it", async () => {
+  const navigation = { groups: [{ group: "A", public: false, pages: ["a"] }] };
+  const workspace = await workspaceOf(
+    makeFolder({ "docs.json": JSON.stringify({ navigation }), "a.mdx": "" }),
+    MINTLIFY,
+  );
+  expect([await visible(workspace), await visible(workspace, SIGNED_IN)]).toEqual([[], ["a.mdx"]]);
+});
+
 it("reads docs.json only when asked", async () => {
   expect(await visible(await workspaceOf(project()))).toEqual(
     expect.arrayContaining(["docs.json", "shy.mdx", "private.mdx"]),

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
@@ -41,6 +41,14 @@ it("follows the access file", async () => {
   const access = join(makeFolder({ "access.yaml": "[]" }), "access.yaml");
   const { sees } = await watching(makeFolder({ a: "", b: "" }), { access });
   writeFileSync(access, "- {path: a, public: false}");
+  await sees(["b"]);
+});
+
+it("follows an access file that is a link", async () => {
+  const [link, real] = [join(makeFolder(), "access.yaml"), join(makeFolder({ rules: "[]" }), "rules")];
+  symlinkSync(real, link);
+  const { sees } = await watching(makeFolder({ a: "", b: "" }), { access: link });
+  writeFileSync(real, "- {path: a, public: false}");
   await sees(["b"]);
 });
 

@@ -105,6 +105,9 @@ export interface NewFile extends Omit<FileInfo, "mtime"> {
 /** JSON that ingest keeps with a snapshot, such as the access rules that later amendments must follow. */
 export type Settings = Readonly<Record<string, unknown>>;
 
+/** Sees the settings of a snapshot that was published after a draft began, before the draft replaces it. */
+export type SettingsCheck = (newer: Settings) => void;
+
 /** A snapshot being written. Readers see nothing of it until `publish`. */
 export interface Draft {
   /** The snapshot that was current when the draft began. */
@@ -116,8 +119,8 @@ export interface Draft {
   remove(path: string): void;
   /** For a replacement: stores all content anew, in case the base's is damaged. Call it first. */
   forgetContent?(): void;
-  /** An amendment fails with "conflict" if its base is no longer current; a replacement wins. */
-  publish(settings: Settings): Promise<Published>;
+  /** An amendment fails with "conflict" if its base is no longer current. A replacement wins, unless `check` throws. */
+  publish(settings: Settings, check?: SettingsCheck): Promise<Published>;
 }
 
 export interface Published {

@@ -3,24 +3,37 @@ import type { Access } from "../tree/access.js";
 import { factsOf } from "../tree/entry.js";
 import { accessOfFields } from "./access-fields.js";
 import { type Fields, invalidSource, isFields } from "./checks.js";
+import { originalOf } from "./glob.js";
 
 /** Editors' backups, such as page.md~ and page.md.orig, hold the same text and so get the same care. */
-const MARKDOWN = /\.(?:mdx?|markdown|mdown|mkd|mdoc|[qr]md)(?:[.~#\s][^/]*)?$/i;
+const MARKDOWN = /\.(?:mdx?|markdown|mdo?wn|mkdn?|m(?:ark)?doc|[qr]md)(?:[.~#\s][^/]*)?$/i;
+/** Other pages that site generators give front matter, and names with no extension, such as a CMS's slugs. */
+const OTHER_PAGE = /\.(?:te?xt|html?|rst|a(?:scii)?doc)$|\/[^./]+$/i;
 const PREAMBLE = /^(?:\s+|<!--.*?-->|\{\/\*.*?\*\/\})*/s;
 const OPENING = /^(-{3,}|\+{3})(?: ?(?:ya?ml|json|toml))?[^\S\r\n]*(?:#.*)?(?:\r\n?|\n)/i;
 const CLOSING = /^(?:-{3,}|\+{3}|\.{3})[^\S\r\n]*$/m;
 const ACCESS_WORD = /\b(?:groups|public)\b/i;
 const ACCESS_KEY = /^[^\S\r\n]*["']?(?:groups|public)["']?[^\S\r\n]*[:=：]/im;
 /** Stricter than `ACCESS_KEY`, so that a sentence such as "Groups: how they work" passes. */
-const ACCESS_LINE = /^(?:groups: *(?:\[[^\]\n]*\]|[\w"'-]+|\s+- .*)|public: *(?:true|false)) *$/m;
-const LOOKALIKE_KEY = /^(group|private): /m;
+const ACCESS_LINE = /^(?:groups: *(?:\[[^\]\n]*\]|[\w"'-]+|\s+- .*)|public: *(?:true|false))(?: +#.*| *)$/m;
+const FENCE = /^-{3,} *$/m;
+const LOOKALIKE_KEY =
+  /^(group|(?:is_?)?private|is_?public|visibility|access|roles?|allowed_?(?:groups|roles)|internal|confidential|restricted):\s/im;
 /** Most front matter ends well within this, and then the rest of the file is never decoded. */
 const HEAD_BYTES = 2048;
 /** The YAML parser takes quadratic time in the number of keys. */
 const MAX_HEADER_LENGTH = 256 * 1024;
 
-export function isMarkdown(path: string): boolean {
-  return MARKDOWN.test(path);
+export function isPage(path: string): boolean {
+  return MARKDOWN.test(path) || OTHER_PAGE.test(originalOf(path));
+}
+
+/** Markdown is searched for misplaced front matter too. Other pages count only if they open with a whole one. */
+export function mayDeclareAccess(names: readonly string[], content: Buffer): boolean {
+  if (names.some((name) => MARKDOWN.test(name))) return true;
+  return (
+    names.some(isPage) && /^\s*---/.test(content.toString("utf8", 0, 32)) && frontMatterOf(content).form === "yaml"
+  );
 }
 
 export interface FrontMatter {
@@ -63,13 +76,13 @@ interface DeclaredAccess {
   readonly lookalike?: string;
 }
 
-/** What a Markdown file says of its own access. Throws whenever it may say something that cannot be read. */
+/** What a page says of its own access. Throws whenever it may say something that cannot be read. */
 export async function declaredAccess(path: string, content: Buffer): Promise<DeclaredAccess> {
   const unreadable = (why: string) => invalidSource(`cannot tell who may see ${path}: ${why}`);
   if (isWide(content)) throw unreadable("it is UTF-16 or UTF-32. Save it as UTF-8");
   const frontMatter = frontMatterOf(content);
   const { header, body, form } = frontMatter;
-  if (ACCESS_LINE.test(firstParagraph(body))) {
+  if (strayHeaders(body).some((text) => ACCESS_LINE.test(text))) {
     throw unreadable('"groups" or "public" is outside the front matter. Put it between two "---" lines at the top');
   }
   if (form !== "yaml") {
@@ -98,12 +111,14 @@ function isWide(content: Buffer): boolean {
   return head.includes(0) && /^[\0\xfe\xff\s]*-\0+-\0+-/.test(head.toString("latin1"));
 }
 
-function firstParagraph(body: string): string {
-  return body
+/** What may be meant as front matter: the first paragraph, and any with a fence before the first code sample. */
+function strayHeaders(body: string): string[] {
+  const [top] = body
     .slice(0, HEAD_BYTES)
-    .replaceAll("\r\n", "\n")
+    .replace(/\r\n?/g, "\n")
     .trimStart()
-    .split(/\n\n|```|~~~/, 1)[0];
+    .split(/```|~~~/, 1);
+  return top.split("\n\n").filter((paragraph, at) => at === 0 || FENCE.test(paragraph));
 }
 
 /** Finds the two keys in any letter case, and through invisible characters. */

@@ -4,6 +4,13 @@ import { isWithin } from "../tree/paths.js";
 import { checkStrings, invalidInput, show } from "./checks.js";
 
 const WILDCARD = /[*?]/;
+const BACKUP_NAME =
+  /\/(?:#([^/]+)#|\.([^/]+)\.(?:sw[a-p]|un~)|([^/]+?)(?:\.~\d+~|~|\.(?:bak|backup|old|orig|rej|save)))$/i;
+
+/** The file that an editor or a merge made this copy of, or else `path` itself. */
+export function originalOf(path: string): string {
+  return path.replace(BACKUP_NAME, "/$1$2$3");
+}
 
 /** An operator's pattern, tested against absolute paths. Naming a folder covers everything under it. */
 export class Glob {
@@ -27,7 +34,7 @@ export class Glob {
     const anyDepth = !written.includes("/") && WILDCARD.test(written) ? "**/" : "";
     try {
       this.exact = compile(readings(pattern, namesFolder), "s");
-      this.loose = compile(readings(anyDepth + pattern.replaceAll("\\", "/"), true), "is");
+      this.loose = compile(readings(anyDepth + pattern.replaceAll("\\", "/"), true).flatMap(withSlipsMended), "is");
     } catch (error) {
       throw invalidInput(`${what} is not a valid glob: ${show(text)} (${messageOf(error)})`);
     }
@@ -39,8 +46,13 @@ export class Glob {
     return this.exact.test(path.slice(1).normalize());
   }
 
-  /** Also what the pattern may have meant: another letter case, `\` for `/`, `a/*` for `a/**`, `*.x` at any depth. */
+  /**
+   * Also what the pattern may have meant: another letter case, `\` for `/`, `a/*` for `a/**`, `*.x` at any depth, and
+   * a file's backups.
+   */
   mayMean(path: string): boolean {
+    const original = originalOf(path);
+    if (original !== path && this.mayMean(original)) return true;
     return this.matches(path) || this.loose.test(path.slice(1).normalize());
   }
 
@@ -54,6 +66,14 @@ export class Glob {
 function readings(pattern: string, withContents: boolean): string[] {
   const both = [pattern, pattern.replace(/[()[\]{}?|+@!"$^]/g, "\\$&")];
   return [...new Set(withContents ? both.flatMap((reading) => [reading, `${reading}/**`]) : both)];
+}
+
+/** In other tools `a/**.x` reaches any depth, and in prose `{a, b}` has no name that starts with a space. */
+function withSlipsMended(pattern: string): string[] {
+  const mended = pattern
+    .replace(/(^|\/)\*\*(?=[^/*])/g, "$1**/*")
+    .replace(/\{[^{}]*\}/g, (list) => list.replace(/ *([{,}]) */g, "$1"));
+  return mended === pattern ? [pattern] : [pattern, mended];
 }
 
 function compile(patterns: readonly string[], flags: string): RegExp {

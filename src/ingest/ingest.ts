@@ -5,16 +5,15 @@ import { GrepfsError } from "../errors.js";
 import type { Tree } from "../tree/tree.js";
 import { checkKeys, checkPath, checkStrings, invalidSource } from "./checks.js";
 import { globsOf } from "./glob.js";
-import { Intake } from "./intake.js";
+import { ACCESS_FILE, Intake } from "./intake.js";
 import { Journal } from "./journal.js";
-import { requestedSettings, settle } from "./settings.js";
+import { checkKeptRules, requestedSettings, settle } from "./settings.js";
 import { itemsOf } from "./sources/documents.js";
 import { openSource } from "./sources/open.js";
 import type { Item, SourceContext } from "./sources/source.js";
 import type { Changes, IndexOptions, IndexProgress, IndexSummary, Source } from "./types.js";
 
 const MAX_UPDATE_ATTEMPTS = 20;
-const ACCESS_FILE = "the access file";
 
 /** Publishes the source as the workspace's whole content. On any error the previous snapshot stays. */
 export async function indexSource(
@@ -57,7 +56,6 @@ export async function indexSource(
     for await (const item of opened.items) {
       checkUnique(seen, item);
       if (context.exclude.some((glob) => glob.mayMean(item.path))) journal.skip(item.path, "excluded");
-      else if ((item.target ?? item.path) === settings.accessFile) journal.skip(item.path, ACCESS_FILE);
       else await intake.take(item);
       if (options.onProgress) report({ files: seen.size, bytes: intake.bytes });
       await deadline.pause();
@@ -65,7 +63,8 @@ export async function indexSource(
     if (intake.files === 0) throw nothingToIndex(opened.name, journal);
     for (const rule of intake.policy.unusedRules()) journal.warn(`the access rule "${rule}" matches no file`);
     deadline.check();
-    return journal.summary(await draft.publish(settings));
+    const published = await draft.publish(settings, (newer) => checkKeptRules(requested, settings, newer));
+    return journal.summary(published);
   } finally {
     await opened.close?.();
   }

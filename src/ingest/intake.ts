@@ -1,7 +1,7 @@
 import type { Draft } from "../backend/backend.js";
 import { type Access, accessKey, describeAccess } from "../tree/access.js";
-import { declaredAccess, isMarkdown } from "./front-matter.js";
-import { type Glob, globsOf } from "./glob.js";
+import { declaredAccess, mayDeclareAccess } from "./front-matter.js";
+import { type Glob, globsOf, originalOf } from "./glob.js";
 import type { Journal } from "./journal.js";
 import { pageUrl } from "./page-url.js";
 import { Policy } from "./policy.js";
@@ -9,6 +9,8 @@ import { secretByContent, secretByName } from "./secrets.js";
 import type { IngestSettings } from "./settings.js";
 import type { Item, OpenSource } from "./sources/source.js";
 import { saltOf } from "./stamp.js";
+
+export const ACCESS_FILE = "the access file";
 
 /** The one way into a snapshot: whatever its source, a file is screened for secrets and given its access here. */
 export class Intake {
@@ -41,6 +43,10 @@ export class Intake {
     const { read, target, access: given, ...file } = item;
     const { path } = file;
     const names = target === undefined ? [path] : [path, target];
+    const { accessFile } = this.settings;
+    if (names.some((name) => name === accessFile || originalOf(name) === accessFile)) {
+      return this.journal.skip(path, ACCESS_FILE);
+    }
     if (this.isSecret(path, names, secretByName)) return;
     const content = read?.();
     if (read && !content) return;
@@ -48,7 +54,7 @@ export class Intake {
     const hidden = content && (await this.source.screen?.(path, content));
     if (hidden) return this.journal.skip(path, hidden);
 
-    const declared = content && names.some(isMarkdown) ? await declaredAccess(path, content) : {};
+    const declared = content && mayDeclareAccess(names, content) ? await declaredAccess(path, content) : {};
     const own = [given, declared.access].filter((access) => access !== undefined);
     const access = this.policy.accessOf(names, own);
     const doubtful = declared.lookalike !== undefined && !access.signedIn && this.doubt(path, declared.lookalike);

@@ -1,11 +1,13 @@
 import { baseName } from "../tree/paths.js";
+import { isPage } from "./front-matter.js";
+import { originalOf } from "./glob.js";
 
 const ENV_FILE = /^\.env(?:rc|[._~-].*)?$|\.env$/is;
 const ENV_EXAMPLE = /(?:^|[._-])(?:example|sample|template|dist|schema)(?:[._-]|$)|\.mdx?$/i;
 const KEY_FILE = /^id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?$|\.(?:key|p12|pfx|jks|keystore|ppk)$/i;
 const PASSWORD_FILE = /\/(?:[._]netrc|\.pgpass|\.git-credentials|\.pypirc|\.htpasswd|\.aws\/credentials)$/i;
 /** It holds the text of a page, but not at the top, where front matter is read. */
-const SWAP_FILE = /^\..+\.mdx?\.sw[a-p]$/is;
+const SWAP_FILE = /^\..+\.(?:sw[a-p]|un~)$/is;
 const NPM_TOKEN = /(?:_authToken|_auth|_password) *= *"?[^\s"$]/;
 const KEY_MARK = Buffer.from("PRIVATE KEY");
 const MAX_KEY_BYTES = 64 * 1024;
@@ -15,7 +17,7 @@ export function secretByName(path: string): string | undefined {
   const name = baseName(path);
   if (ENV_FILE.test(name) && !ENV_EXAMPLE.test(name)) return "environment file";
   if (KEY_FILE.test(name)) return "private key";
-  if (SWAP_FILE.test(name)) return "editor swap file";
+  if (SWAP_FILE.test(name) && isPage(originalOf(path))) return "editor swap file";
   return PASSWORD_FILE.test(path) ? "password file" : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { GrepfsError } from "../errors.js";
 import { checkKeys, checkWebUrl, invalidInput } from "./checks.js";
 import { withoutCredentials, withPages } from "./page-url.js";
 import { Policy } from "./policy.js";
@@ -74,4 +75,13 @@ export function settle(
     }
   }
   return { ...requested, access, accessFile, defaultAccess };
+}
+
+/** A run that kept the stored rules must not bring them back over those that another writer has published since. */
+export function checkKeptRules(requested: IngestSettings, used: IngestSettings, newer: IngestSettings): void {
+  for (const key of ["access", "defaultAccess"] as const) {
+    if (requested[key] !== undefined || newer[key] === undefined) continue;
+    if (JSON.stringify(newer[key]) === JSON.stringify(used[key])) continue;
+    throw new GrepfsError("conflict", "the workspace's access rules changed during this run: run it again");
+  }
 }

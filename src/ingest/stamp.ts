@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 
 /** Raise it whenever ingest would decide otherwise about the same file, so that every file is read again. */
-const RULES_VERSION = 1;
+const RULES_VERSION = 2;
 const doubles = new Float64Array(4);
 const words = new Uint32Array(doubles.buffer);
 

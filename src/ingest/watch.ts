@@ -1,4 +1,4 @@
-import { type FSWatcher, watch } from "node:fs";
+import { existsSync, type FSWatcher, realpathSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Backend } from "../backend/backend.js";
 import { messageOf } from "../errors.js";
@@ -69,7 +69,9 @@ class WatchLoop {
       stale.delete(key);
       this.follow(key, folder, matters);
     };
-    if (typeof access === "string") follow("", dirname(access), (name) => name === basename(access));
+    // A link, as in a mounted ConfigMap, changes where its target is.
+    const accessFiles = typeof access === "string" ? [access, existsSync(access) ? realpathSync(access) : access] : [];
+    for (const file of new Set(accessFiles)) follow(`\0${file}`, dirname(file), (name) => name === basename(file));
     const summary = await indexSource(
       this.backend,
       this.folder,

@@ -1,4 +1,11 @@
-import { type Draft, type NewFile, noCost, type Published, type Settings } from "../backend/backend.js";
+import {
+  type Draft,
+  type NewFile,
+  noCost,
+  type Published,
+  type Settings,
+  type SettingsCheck,
+} from "../backend/backend.js";
 import { joinBlocks } from "../backend/blocks.js";
 import type { DraftEmbedding } from "../backend/ranking.js";
 import { type Bytes, toBuffer } from "../bytes.js";
@@ -13,7 +20,7 @@ import { encodeFingerprints, encodeManifest, type Fingerprint } from "./manifest
 import { BLOCK_BITS, BLOCK_MASK } from "./postings.js";
 import { SEGMENT_BLOCKS } from "./segment.js";
 import { type Extent, NO_BLOCKS, SegmentWriter } from "./segment-writer.js";
-import type { StoredSnapshot } from "./stored-snapshot.js";
+import { StoredSnapshot } from "./stored-snapshot.js";
 import { Uploader } from "./uploader.js";
 import { VectorWriter } from "./vector-writer.js";
 
@@ -75,7 +82,7 @@ export class SnapshotDraft extends DraftFiles {
     if (content && this.vectors) await this.vectors.add(noted, content);
   }
 
-  async publish(settings: Settings): Promise<Published> {
+  async publish(settings: Settings, check?: SettingsCheck): Promise<Published> {
     const { record, base, mode } = this.options;
     const { vectors } = this;
     const { files, counts, isSame: hasSameFiles } = this.review(settings);
@@ -91,15 +98,26 @@ export class SnapshotDraft extends DraftFiles {
     await this.writer.finish();
     const ref = this.writeManifest(files, settings);
     await this.uploader.finish();
-    await record.update((head) => {
-      if (mode !== "replace" && head.current?.id !== base?.snapshot.id && head.current?.id !== ref.id) {
-        throw new GrepfsError("conflict", "another writer published first: run it again");
+    await this.swapIn(ref, base?.snapshot.id, check);
+    await this.options.published();
+    return { ...counts, snapshot: ref.id, bytesWritten: this.uploader.bytesWritten };
+  }
+
+  /** `known` is the snapshot that may be replaced without a look at it. */
+  private async swapIn(ref: SnapshotRef, known: string | undefined, check: SettingsCheck | undefined): Promise<void> {
+    const { record, mode, base, embedders } = this.options;
+    const newer = await record.update((head) => {
+      if (head.current?.id !== known && head.current?.id !== ref.id) {
+        if (mode !== "replace") throw new GrepfsError("conflict", "another writer published first: run it again");
+        if (head.current && check) return head.current;
       }
       this.uploader.settle(head);
       makeCurrent(head, ref);
+      return undefined;
     });
-    await this.options.published();
-    return { ...counts, snapshot: ref.id, bytesWritten: this.uploader.bytesWritten };
+    if (!newer) return;
+    check?.((await StoredSnapshot.load(record.store, newer, base?.snapshot, embedders, noCost())).manifest.settings);
+    return this.swapIn(ref, newer.id, check);
   }
 
   /** An amendment follows its base, since it cannot embed the files that it does not read. */

@@ -1,3 +1,4 @@
+import { expect } from "vitest";
 import { run } from "./workspaces.js";
 
 /** The paths that a caller can see, without the leading slash. */
@@ -13,4 +14,16 @@ export async function visible(workspace, caller = undefined) {
 /** A summary's skipped files, as a record of path to reason. */
 export function skippedOf(summary) {
   return Object.fromEntries(summary.skipped.map(({ path, reason }) => [path, reason]));
+}
+
+/** Publishes `rules` during an index run that gives none. That run must fail, and leave "hr/a" hidden. */
+export async function expectNewerRulesToLast(workspace, rules) {
+  const files = ["hr/a", "b"].map((path) => [path, ""]);
+  await workspace.index(files);
+  async function* slowly() {
+    await workspace.index(files, rules);
+    yield* files;
+  }
+  await expect(workspace.index(slowly())).rejects.toThrow("access rules changed");
+  expect(await visible(workspace)).not.toContain("hr/a");
 }

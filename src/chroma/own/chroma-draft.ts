@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { NewFile, Published, Settings } from "../../backend/backend.js";
+import type { NewFile, Published, Settings, SettingsCheck } from "../../backend/backend.js";
 import { countLines, endOfBlock } from "../../backend/blocks.js";
 import { DraftFiles } from "../../snapshot/draft-files.js";
 import { newGroupId } from "../../snapshot/objects.js";
@@ -33,7 +33,7 @@ export class ChromaDraft extends DraftFiles {
     else this.extents.set(path, await this.write(content ?? Buffer.alloc(0)));
   }
 
-  async publish(settings: Settings): Promise<Published> {
+  async publish(settings: Settings, check?: SettingsCheck): Promise<Published> {
     const { base, writer } = this;
     const { files, counts, isSame } = this.review(settings);
     if (base && isSame && (await writer.confirm(base)))
@@ -48,7 +48,7 @@ export class ChromaDraft extends DraftFiles {
     await this.flush();
     await this.sending;
     const version = { id: this.id, parts: parts.length, publishedAt: Date.now() };
-    await writer.publish({ version, files: stored }, base, this.mode);
+    await writer.publish({ version, files: stored }, base, this.mode, check);
     return { ...counts, snapshot: this.id, bytesWritten: this.bytesWritten };
   }
 

@@ -1,4 +1,4 @@
-import { noCost } from "../../backend/backend.js";
+import { noCost, type SettingsCheck } from "../../backend/backend.js";
 import type { Collected } from "../../backend/upkeep.js";
 import { GrepfsError } from "../../errors.js";
 import { type NewRow, type Records, TREE_ID } from "../records.js";
@@ -39,8 +39,9 @@ export class Writer {
     });
   }
 
-  publish(next: Contents, base: Manifest | undefined, mode: "replace" | "amend"): Promise<void> {
-    return this.inTurn(base, (publisher, head) => {
+  publish(next: Contents, base: Manifest | undefined, mode: "replace" | "amend", check?: SettingsCheck): Promise<void> {
+    return this.inTurn(base, (publisher, head, current) => {
+      if (current && current !== base) check?.(current.settings);
       if (mode === "replace" || head?.current.id === base?.version.id) return this.swap(publisher, next, head);
       throw new GrepfsError("conflict", "another writer published first: run it again");
     });
@@ -92,12 +93,12 @@ export class Writer {
   /** `known` saves reading the current manifest, if it is that one. */
   private inTurn<Result>(
     known: Manifest | undefined,
-    work: (publisher: Publisher, head: Head | undefined) => Promise<Result>,
+    work: (publisher: Publisher, head: Head | undefined, current: Manifest | undefined) => Promise<Result>,
   ): Promise<Result> {
     return Turn.run(this.records, async (turn) => {
       const head = await this.head();
       const current = head && (head.current.id === known?.version.id ? known : await this.manifest(head.current));
-      return work(new Publisher(this.records, turn, current), head);
+      return work(new Publisher(this.records, turn, current), head, current);
     });
   }
 

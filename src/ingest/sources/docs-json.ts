@@ -19,6 +19,8 @@ export class DocsJson {
   /** The paths of docs.json and the files that it refers to. */
   readonly files = new Set<string>();
   readonly indexesAll: boolean;
+  /** Whether any group says `public`, true or false, which only a site with a login does. */
+  hasLogin = false;
   private references = 0;
 
   constructor(private readonly root: string) {
@@ -66,6 +68,7 @@ export class DocsJson {
         if (node[key] === undefined || typeof node[key] === "boolean") return node[key];
         throw invalidSource(`in docs.json, "${key}" must be true or false, not ${show(node[key])}`);
       });
+      this.hasLogin ||= open !== undefined;
       const inner = { public: open ?? outer.public, hidden: hidden ? !searchable : outer.hidden };
       for (const [key, child] of Object.entries(node)) this.place(child, inner, PAGE_KEYS.includes(key));
     }

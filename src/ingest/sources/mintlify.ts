@@ -29,7 +29,7 @@ export function readAsMintlify(root: string, folder: OpenSource, context: Source
     ...folder,
     items: items(),
     fingerprint: [[...docs.pages], docs.indexesAll, context.options.include],
-    signInReason: [...docs.pages.values()].some((page) => page.public) ? "docs.json has public groups" : undefined,
+    signInReason: docs.hasLogin ? "docs.json says which groups are public" : undefined,
     screen: async (path, content) => (PAGE.test(path) && !included(path) ? hiddenBy(docs, path, content) : undefined),
   };
 }
