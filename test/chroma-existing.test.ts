@@ -209,6 +209,20 @@ describe.skipIf(!hasChroma())("a Chroma collection that others wrote", () => {
     expect(await output(patient, "ls")).toBe("");
   });
 
+  test("a tree that goes missing, as during a re-ingest, opens no page", async () => {
+    const tree = treeRecord({ a: { groups: ["staff"] } });
+    const collection = await chroma.create([["secret", { page: "a" }], tree]);
+    const workspace = await openAt(collection.name);
+    expect(await output(workspace, "ls")).toBe("");
+    await collection.delete({ ids: ["__path_tree__"] });
+    await sleep(2000);
+    expect(await output(workspace, "cat a.mdx")).toContain("__path_tree__ is missing");
+    const cold = await openAt(collection.name, { requireTree: true });
+    expect(await output(cold, "cat a.mdx")).toContain("__path_tree__ is missing");
+    await upsert(collection, [tree]);
+    expect(await output(workspace, "cat a.mdx", { groups: ["staff"] })).toBe("secret");
+  });
+
   test("the caller's own collection object works, and is never written", async () => {
     const workspace = await open({ store: await chroma.collection("mintlify") });
     expect(await output(workspace, "grep -rc kasi . | wc -l; cat part0/page0.mdx")).toBe(

@@ -10,12 +10,13 @@ import { ChromaSnapshot } from "./chroma-snapshot.js";
 import type { ChromaCollection } from "./collection.js";
 import { borrow, type Connection, connect } from "./connection.js";
 import { ExistingCatalog, readVersion } from "./existing/existing-catalog.js";
+import { unreadable } from "./existing/pages.js";
 import { embedderFor, Similarity } from "./existing/similarity.js";
 import { addressOf, type ChromaOptions, type ChromaSettings, parseUrl, settingsOf } from "./options.js";
 import { isOwn, readHead } from "./own/layout.js";
 import { OwnCatalog } from "./own/own-catalog.js";
 import type { Writer } from "./own/writer.js";
-import { type Records, wasRefused } from "./records.js";
+import { type Records, TREE_ID, wasRefused } from "./records.js";
 import { SharedCache } from "./shared-cache.js";
 
 export async function openChroma(
@@ -37,6 +38,8 @@ export async function openChroma(
 /** A workspace that is one Chroma collection. It reads any collection, and writes only those that it created. */
 class ChromaBackend implements Backend {
   private readonly latest = new Latest(MAX_SNAPSHOT_AGE_MS, (cost) => this.readCurrent(cost));
+  /** A writer may delete the tree before it adds the next. A tree derived meanwhile would open every page. */
+  private hasSeenTree = false;
   private loaded: ChromaSnapshot | undefined;
   private loading: { readonly id: string; readonly snapshot: Promise<ChromaSnapshot> } | undefined;
 
@@ -96,6 +99,10 @@ class ChromaBackend implements Backend {
     const { settings, shared } = this;
     if (!isOwn(records.collection, this.connection.label)) {
       const version = await readVersion(records, settings, cost);
+      this.hasSeenTree ||= version.tree !== undefined;
+      if (version.tree === undefined && (settings.requireTree ?? this.hasSeenTree)) {
+        throw unreadable(`its ${TREE_ID} is missing, and with it who may see each page: write it again`);
+      }
       return this.load(version.id, records, () => ExistingCatalog.load(version, records, settings, shared, cost));
     }
     const head = await readHead(records, this.workspace, cost);

@@ -16,6 +16,8 @@ export interface ChromaOptions {
   readonly offsetField?: string;
   /** Fields that look like access rules and are not. */
   readonly ignoreFields?: readonly string[];
+  /** Refuses a collection with no `__path_tree__`, whose pages would otherwise be listed from its chunks. */
+  readonly requireTree?: boolean;
   /** Added to a slug that has none. Default ".mdx". */
   readonly extension?: string;
   /** How long pages of a collection that grepfs did not write stay cached. Default one minute. */
@@ -46,6 +48,11 @@ interface Kind {
 }
 
 const TEXT: Kind = { wanted: "a string", parse: String, accepts: (value) => typeof value === "string" && value !== "" };
+const FLAG: Kind = {
+  wanted: "true or false",
+  parse: (text) => (/^(?:true|false)$/.test(text) ? text === "true" : text),
+  accepts: (value) => typeof value === "boolean",
+};
 const MILLISECONDS: Kind = {
   wanted: "a whole number of milliseconds above 0",
   parse: Number,
@@ -53,11 +60,7 @@ const MILLISECONDS: Kind = {
 };
 
 const KINDS: Record<keyof ChromaOptions, Kind> = {
-  tls: {
-    wanted: "true or false",
-    parse: (text) => (/^(?:true|false)$/.test(text) ? text === "true" : text),
-    accepts: (value) => typeof value === "boolean",
-  },
+  tls: FLAG,
   tenant: TEXT,
   database: TEXT,
   token: { ...TEXT, wanted: "printable ASCII", accepts: (value) => TEXT.accepts(value) && /^[ -~]+$/.test(`${value}`) },
@@ -69,6 +72,7 @@ const KINDS: Record<keyof ChromaOptions, Kind> = {
     parse: (text) => text.split(","),
     accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts),
   },
+  requireTree: FLAG,
   extension: {
     wanted: 'like ".md", or empty',
     parse: String,
