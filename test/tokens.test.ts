@@ -78,6 +78,7 @@ it.each([
   [{ public: true, secret: SECRET }, "takes no key"],
   [{ jwks: { url: "https://id.example/keys", issuer: "i" } }, "audience"],
   [{ jwks: { url: "http://id.example/keys", issuer: "i", audience: "a" } }, "https"],
+  [{ jwks: { url: "https://me:hunter2@id.example/keys", issuer: "i", audience: "a" } }, "no user or password"],
 ])("a server does not start with %j", async (options, message) => {
   await expect(createHandler(workspace, options)).rejects.toThrow(message);
 });

@@ -46,6 +46,10 @@ function jwksVerifier({ url, issuer, audience }: JwksOptions): Verify {
   if (!address || (address.protocol !== "https:" && !LOOPBACK.test(address.hostname))) {
     throw new GrepfsError("invalid_input", "the JWKS address must be an https:// URL");
   }
+  // fetch refuses such a URL with an error that quotes it, and callers see that error.
+  if (address.username || address.password) {
+    throw new GrepfsError("invalid_input", "the JWKS address takes no user or password: leave them out");
+  }
   if (!issuer || !audience) {
     throw new GrepfsError(
       "invalid_input",
