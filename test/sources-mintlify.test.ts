@@ -59,6 +59,15 @@ it("closes a group that says it is not public, with no public one beside it", as
   expect([await visible(workspace), await visible(workspace, SIGNED_IN)]).toEqual([[], ["a.mdx"]]);
 });
 
+it("closes the other pages when one says that it is public", async () => {
+  const files = {
+    "docs.json": '{"navigation": {"pages": ["a", "b"]}}',
+    "a.mdx": "",
+    "b.mdx": "---\npublic: true\n---\n",
+  };
+  expect(await visible(await workspaceOf(makeFolder(files), MINTLIFY))).toEqual(["b.mdx"]);
+});
+
 it("reads docs.json only when asked", async () => {
   expect(await visible(await workspaceOf(project()))).toEqual(
     expect.arrayContaining(["docs.json", "shy.mdx", "private.mdx"]),

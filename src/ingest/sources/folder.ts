@@ -16,7 +16,7 @@ export async function openFolder(folder: string, name: string, context: SourceCo
     const source = { name, total: files.length, items: itemsOf(files) };
     if (!context.options.mintlify) return source;
     const { readAsMintlify } = await import("./mintlify.js");
-    return readAsMintlify(root, source, context);
+    return await readAsMintlify(root, source, context);
   } catch (error) {
     throw unreadable(name, error);
   }

@@ -8,15 +8,25 @@ import type { Item, OpenSource, SourceContext } from "./source.js";
 const PAGE = /\.mdx?$/i;
 const UNPUBLISHED_FOLDER = /\/(?:\.github|\.claude|\.agents|\.idea|\.vscode|\.cache|build|dist|coverage|te?mp)\//;
 const UNPUBLISHED_FILE = /\/(?:README|LICENSE|CHANGELOG|CONTRIBUTING)\.md$/;
+const PUBLIC_LINE = /^["']?public["']? *: *true\b/im;
 const HIDING_KEY = /^\s*["']?(?:hidden|noindex|searchable)["']?\s*:/m;
 
 /** Narrows a folder to what Mintlify gives its own assistant, and opens the pages of public groups. */
-export function readAsMintlify(root: string, folder: OpenSource, context: SourceContext): OpenSource {
+export async function readAsMintlify(root: string, folder: OpenSource, context: SourceContext): Promise<OpenSource> {
   const docs = new DocsJson(root);
+  const files: Item[] = [];
+  let signInReason = docs.hasLogin ? "docs.json says which groups are public" : undefined;
+  for await (const item of folder.items) {
+    files.push(item);
+    if (!signInReason && context.options.defaultAccess === undefined && isPublicPage(docs, item)) {
+      signInReason = `${item.path} says that it is public`;
+    }
+    await context.pause();
+  }
   const included = (path: string) => context.include.some((glob) => glob.matches(path));
 
-  async function* items(): AsyncGenerator<Item> {
-    for await (const item of folder.items) {
+  function* items(): Generator<Item> {
+    for (const item of files) {
       const reason = included(item.path) ? undefined : reasonToLeaveOut(docs, item.path);
       // A link opens no page that is closed under its own name.
       const open = [item.path, item.target ?? item.path].every((path) => placementOf(docs, path)?.public);
@@ -29,13 +39,20 @@ export function readAsMintlify(root: string, folder: OpenSource, context: Source
     ...folder,
     items: items(),
     fingerprint: [[...docs.pages], docs.indexesAll, context.options.include],
-    signInReason: docs.hasLogin ? "docs.json says which groups are public" : undefined,
+    signInReason,
     screen: async (path, content) => (PAGE.test(path) && !included(path) ? hiddenBy(docs, path, content) : undefined),
   };
 }
 
 function placementOf(docs: DocsJson, path: string) {
   return PAGE.test(path) ? docs.pages.get(pageId(path)) : undefined;
+}
+
+/** Only a site with a login has such a page, and there every other page needs the login. */
+function isPublicPage(docs: DocsJson, { path, read }: Item): boolean {
+  const content = placementOf(docs, path) && read?.();
+  const frontMatter = content && frontMatterOf(content);
+  return frontMatter?.form === "yaml" && PUBLIC_LINE.test(frontMatter.header);
 }
 
 function reasonToLeaveOut(docs: DocsJson, path: string): string | undefined {
