@@ -3,7 +3,7 @@ import { GrepfsError } from "../errors.js";
 
 const DEFAULT_CACHE_BYTES = 256 * 1024 * 1024;
 
-/** One bound for the content and index data of every workspace in the process. */
+/** One bound for the content, index data and trees of every workspace in the process. */
 let cache = new LRUCache<object, object>({ maxSize: DEFAULT_CACHE_BYTES });
 
 /** Sets the bound of the process's cache, and empties it. */
@@ -12,10 +12,40 @@ export function setCacheBytes(bytes: number): void {
     throw new GrepfsError("invalid_input", "the cache size must be a positive whole number of bytes");
   }
   cache = new LRUCache({ maxSize: bytes });
+  trim();
 }
 
 export function cachedBytes(): number {
-  return cache.calculatedSize;
+  return cache.calculatedSize + residentBytes;
+}
+
+/** The holder of a tree. Every request needs the tree, so it outranks content: a long scan must not push it out. */
+export interface Resident {
+  /** Lets go of it until its next use, and calls `release`. */
+  unload(): void;
+}
+
+/** Their sizes, least recently used first. */
+const residents = new Map<Resident, number>();
+let residentBytes = 0;
+
+/** Notes a use, and the size as it now is. Residents get up to half of the bound, and the latest always stays. */
+export function retain(resident: Resident, bytes: number): void {
+  release(resident);
+  residents.set(resident, bytes);
+  residentBytes += bytes;
+  trim();
+}
+
+export function release(resident: Resident): void {
+  residentBytes -= residents.get(resident) ?? 0;
+  residents.delete(resident);
+}
+
+function trim(): void {
+  const share = cache.maxSize / 2;
+  while (residentBytes > share && residents.size > 1) residents.keys().next().value?.unload();
+  while (cache.calculatedSize + Math.min(residentBytes, share) > cache.maxSize) cache.pop();
 }
 
 /** Something that can be fetched again if the cache drops it. */
@@ -52,6 +82,7 @@ export class Slot<Value extends object> {
     try {
       const { value, bytes } = (await fetched)[place];
       cache.set(this, value, { size: bytes + ENTRY_OVERHEAD });
+      trim();
       return value;
     } finally {
       this.loading = undefined;

@@ -86,7 +86,7 @@ function countOf(terminator: Terminator, text: Bytes): number {
   return count;
 }
 
-/** A table takes about a tenth of its block's memory, and goes when the cache drops the block. */
+/** A table is counted in its block's size in the cache, and goes when the cache drops the block. */
 const tables = new WeakMap<Block, Lines>();
 
 export function linesOf(block: Block, terminator: Terminator): Lines {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { GrepfsError } from "../errors.js";
 import type { Store } from "../stores/store.js";
 import { ask, damaged } from "./objects.js";
+import { isRecord, isTime } from "./sections.js";
 
 export const FORMAT = 1;
 
@@ -40,6 +41,8 @@ export function groupsOf(snapshot: SnapshotRef | undefined): string[] {
 }
 
 const MAX_SWAP_ATTEMPTS = 50;
+/** Far above any real group. Readers list the keys of a group, so a damaged count must not be believed. */
+const MAX_GROUP_OBJECTS = 2 ** 20;
 
 export class HeadRecord {
   constructor(
@@ -85,17 +88,26 @@ export class HeadRecord {
       );
     }
     const { groups, current, previous } = head;
-    if (!groups || ![current, previous].every((ref) => !ref || isSound(ref, groups)))
+    if (!areSound(groups) || ![current, previous].every((ref) => ref === undefined || isSound(ref, groups)))
       throw damaged(`${where} has a damaged head`);
     return head;
   }
 }
 
+function areSound(groups: Head["groups"]): boolean {
+  return isRecord(groups) && Object.values(groups).every((group) => isCount(group?.objects, MAX_GROUP_OBJECTS));
+}
+
+function isCount(value: number, most: number): boolean {
+  return Number.isInteger(value) && value >= 0 && value <= most;
+}
+
 function isSound(ref: SnapshotRef, groups: Head["groups"]): boolean {
   return (
-    Array.isArray(ref.segments) &&
+    Array.isArray(ref?.segments) &&
     Array.isArray(ref.vectors ?? []) &&
-    groupsOf(ref).every((id) => Number.isSafeInteger(groups[id]?.objects)) &&
-    ref.treeObjects <= groups[ref.id].objects
+    groupsOf(ref).every((id) => typeof id === "string" && Object.hasOwn(groups, id)) &&
+    isCount(ref.treeObjects, groups[ref.id].objects) &&
+    isTime(ref.publishedAt)
   );
 }

@@ -3,7 +3,7 @@ import { type Bytes, fromBuffer, toBuffer } from "../bytes.js";
 import { type Access, accessKey } from "../tree/access.js";
 import type { ContentFacts, FileInfo, Pointer } from "../tree/entry.js";
 import { Tree } from "../tree/tree.js";
-import { expect, joinSections, SectionReader } from "./sections.js";
+import { expect, isRecord, isTime, joinSections, SectionReader } from "./sections.js";
 
 const EXECUTABLE = 1;
 const UTF16 = 2;
@@ -93,7 +93,8 @@ export function encodeManifest(files: readonly ManifestFile[], settings: Setting
 export function decodeManifest(content: Buffer): Manifest {
   const sections = new SectionReader(content);
   const { settings, access, urls, pointers, vectors } = (sections.json() ?? {}) as Header;
-  expect(Array.isArray(access) && access.every(isAccess) && Boolean(settings && urls && pointers));
+  expect(Array.isArray(access) && access.every(isAccess) && [settings, urls, pointers].every(isRecord));
+  expect(Object.values(urls).every((url) => typeof url === "string") && Object.values(pointers).every(isRecord));
   const paths = splitPaths(sections.bytes());
   const count = paths.length;
   const [accessClasses, firstBlocks, blockCounts] = [0, 0, 0].map(() => sections.column(Uint32Array, count));
@@ -101,7 +102,7 @@ export function decodeManifest(content: Buffer): Manifest {
   const mtimes = sections.column(Float64Array, count);
   const flags = sections.column(Uint8Array, count);
   const files = paths.map((path, id) => {
-    expect(accessClasses[id] < access.length && path.startsWith("/"));
+    expect(accessClasses[id] < access.length && path.startsWith("/") && isTime(mtimes[id]));
     return {
       path,
       access: access[accessClasses[id]],

@@ -59,6 +59,15 @@ export class SectionReader {
   }
 }
 
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Whether a `Date` can hold it. */
+export function isTime(ms: unknown): boolean {
+  return typeof ms === "number" && Math.abs(ms) <= 8.64e15;
+}
+
 export function expect(condition: boolean): asserts condition {
   if (!condition) throw damaged("stored data is damaged");
 }

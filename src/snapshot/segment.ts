@@ -1,6 +1,8 @@
 import { isAscii } from "node:buffer";
 import type { Block, Cost } from "../backend/backend.js";
 import { type Sized, Slot } from "../backend/cache.js";
+import { Deadline } from "../deadline.js";
+import { MAX_FILE_BYTES } from "../limits.js";
 import type { Store } from "../stores/store.js";
 import type { KeyRange } from "./grams.js";
 import { fetchContents, objectKeys, partsFor } from "./objects.js";
@@ -67,12 +69,22 @@ export function loadPieces<Value extends object>(store: Store, pieces: readonly 
       missing.map((piece) => piece.keys()),
       cost,
     );
-    return missing.map((piece, index) => piece.decode(contents[index]));
+    const decoded: Sized<Value>[] = [];
+    const pace = new Deadline(Infinity);
+    for (const [index, piece] of missing.entries()) {
+      decoded.push(piece.decode(contents[index]));
+      await pace.pause();
+    }
+    return decoded;
   });
 }
 
-/** A `Block` object and its sliced string. */
-const BLOCK_OVERHEAD = 100;
+/** A `Block` object, its sliced string, and the table of lines that a search hangs on it. */
+const BLOCK_OVERHEAD = 450;
+const LINE_OVERHEAD = 2;
+/** What a segment holds for each block, and for each pack or shard, before any is fetched. */
+const TABLE_ROW_BYTES = 16;
+const PIECE_BYTES = 80;
 
 export class Pack extends Piece<Block[]> {
   constructor(
@@ -91,16 +103,18 @@ export class Pack extends Piece<Block[]> {
 
   decode(content: Buffer): Sized<Block[]> {
     expect(content.length === this.size);
-    const { sizes, offsets, lines } = this.segment.table;
+    const { sizes, offsets, lines, lineCounts } = this.segment.table;
     const text = content.toString("latin1");
     const allAscii = isAscii(content);
     const blocks: Block[] = [];
+    let bytes = this.size;
     for (let block = this.firstBlock, start = 0; block < this.endBlock; start += sizes[block++]) {
       const end = start + sizes[block];
       const ascii = allAscii || isAscii(content.subarray(start, end));
       blocks.push({ text: text.slice(start, end), offset: offsets[block], line: lines[block], ascii });
+      bytes += BLOCK_OVERHEAD + LINE_OVERHEAD * lineCounts[block];
     }
-    return { value: blocks, bytes: this.size + blocks.length * BLOCK_OVERHEAD };
+    return { value: blocks, bytes };
   }
 }
 
@@ -141,6 +155,7 @@ export class Segment {
     for (const end of packEnds) {
       let size = 0;
       for (let block = first; block < end; block++) size += sizes[block];
+      expect(size <= MAX_FILE_BYTES);
       this.packOfBlock.fill(this.packs.length, first, end);
       this.packs.push(new Pack(this, first, end, object, size));
       object += partsFor(size);
@@ -151,6 +166,10 @@ export class Segment {
 
   get blockCount(): number {
     return this.table.sizes.length;
+  }
+
+  get heldBytes(): number {
+    return TABLE_ROW_BYTES * this.blockCount + PIECE_BYTES * (this.packs.length + this.shards.length);
   }
 
   packOf(block: number): Pack {

@@ -1,4 +1,5 @@
 import { type Backend, type Cost, type Draft, noCost } from "../backend/backend.js";
+import { type Resident, release, retain } from "../backend/cache.js";
 import { Latest, MAX_SNAPSHOT_AGE_MS } from "../backend/latest.js";
 import type { DraftEmbedding } from "../backend/ranking.js";
 import { GrepfsError } from "../errors.js";
@@ -13,7 +14,7 @@ import { SnapshotUpkeep } from "./snapshot-upkeep.js";
 import { StoredSnapshot } from "./stored-snapshot.js";
 
 /** A workspace kept in our own snapshot format, on any store. */
-export class SnapshotBackend implements Backend {
+export class SnapshotBackend implements Backend, Resident {
   readonly localFiles: readonly string[] | undefined;
   readonly upkeep: SnapshotUpkeep;
   private readonly record: HeadRecord;
@@ -38,7 +39,9 @@ export class SnapshotBackend implements Backend {
   }
 
   async current(cost: Cost): Promise<StoredSnapshot> {
-    return this.latest.get(cost);
+    const snapshot = await this.latest.get(cost);
+    if (this.loaded) retain(this, this.loaded.heldBytes);
+    return snapshot;
   }
 
   async draft(mode: DraftMode, embedding: DraftEmbedding = {}): Promise<Draft> {
@@ -51,11 +54,16 @@ export class SnapshotBackend implements Backend {
     return new SnapshotDraft({ record: this.record, mode, base, published, embedding, embedders: this.embedders });
   }
 
-  async close(): Promise<void> {
+  unload(): void {
+    release(this);
     this.latest.forget();
     for (const segment of this.loaded?.segments ?? []) segment.evict();
     this.loaded?.vectors?.evict();
     this.loaded = undefined;
+  }
+
+  async close(): Promise<void> {
+    this.unload();
     await this.store.close();
   }
 
@@ -90,6 +98,7 @@ export class SnapshotBackend implements Backend {
       for (const segment of this.loaded?.segments ?? []) if (!snapshot.segments.includes(segment)) segment.evict();
       this.loaded?.vectors?.evict(snapshot.vectors);
       this.loaded = snapshot;
+      retain(this, snapshot.heldBytes);
       return snapshot;
     } finally {
       if (this.loading === loading) this.loading = undefined;

@@ -14,6 +14,7 @@ import type { Ranker } from "../rank/ranker.js";
 import type { Store } from "../stores/store.js";
 import type { FileEntry } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
+import { heldBytesOf } from "../tree/view.js";
 import type { SnapshotRef } from "./head.js";
 import { decodeManifest, type Manifest } from "./manifest.js";
 import { narrow } from "./narrow.js";
@@ -51,7 +52,9 @@ export class StoredSnapshot implements Snapshot {
     this.id = ref.id;
     this.tree = manifest.tree;
     manifest.blockCounts.forEach((count, id) => {
-      if (count > 0) this.expectBlocks(manifest.firstBlocks[id], count);
+      const [first, { size, pointer }] = [manifest.firstBlocks[id], this.tree.files[id]];
+      if (count > 0) this.expectBlocks(first, count);
+      expect(pointer !== undefined || size === (count > 0 ? this.endOf(first + count - 1, "bytes") : 0));
     });
   }
 
@@ -93,9 +96,14 @@ export class StoredSnapshot implements Snapshot {
     const { firstBlocks } = this.manifest;
     this.ranker ??= new Ranker(
       ({ id }) => [this.segments[firstBlocks[id] >> BLOCK_BITS], `${firstBlocks[id] & BLOCK_MASK}`],
-      this.vectors?.isOff ? undefined : this.vectors,
+      this.vectors,
     );
     return this.ranker.rank(files, query, cost, content);
+  }
+
+  /** About how much memory it takes, apart from what it has in the cache. */
+  get heldBytes(): number {
+    return this.segments.reduce((sum, { heldBytes }) => sum + heldBytes, heldBytesOf(this.tree));
   }
 
   /** The manifest holds every size. */

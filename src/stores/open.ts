@@ -1,6 +1,8 @@
+import { statSync } from "node:fs";
 import { GrepfsError, messageOf } from "../errors.js";
 import { MemoryStore } from "./memory.js";
 import { type StoreOptions, takeOptions } from "./options.js";
+import { shareStore } from "./shared.js";
 import type { Store } from "./store.js";
 import { parseServerUrl, type ServerUrl } from "./url.js";
 
@@ -36,12 +38,18 @@ export async function openStore(option: StoreOption, create: boolean, options: S
     );
   }
   const url = parseServerUrl(option);
-  return openRemote(service, { url }, takeOptions(options, url.query));
+  const settings = takeOptions(options, url.query);
+  const open = () => openRemote(service, { url }, settings);
+  // Upstash holds no connection, and its URL may leave the server to the environment.
+  return service === "upstash" ? open() : shareStore(JSON.stringify([option, settings]), open);
 }
 
 async function openLocal(path: string, create: boolean): Promise<Store> {
   try {
-    return (await import("./sqlite.js")).openSqlite(path, create);
+    const open = async () => (await import("./sqlite.js")).openSqlite(path, create);
+    // By inode, since the path may by now name another file.
+    const file = statSync(path, { bigint: true, throwIfNoEntry: false });
+    return await (file ? shareStore(`sqlite:${file.dev}:${file.ino}:${path}`, open) : open());
   } catch (cause) {
     if (cause instanceof GrepfsError) throw cause;
     throw new GrepfsError("store_failed", `cannot open the sqlite store: ${messageOf(cause)}`, { cause });

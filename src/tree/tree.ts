@@ -11,6 +11,9 @@ export interface Branch {
   endFile: number;
 }
 
+/** An entry with its name, and its places in the lists and the map by path. */
+const ENTRY_BYTES = 280;
+
 /** Every file of one snapshot, whoever may see it. Anything that answers a caller goes through a `View`. */
 export class Tree {
   /** In walk order. */
@@ -20,6 +23,8 @@ export class Tree {
   /** The distinct `Access` objects of the files, and each file's index among them. */
   readonly accessClasses: Access[] = [];
   readonly accessClassOf: Uint32Array;
+  /** About how much memory it takes. */
+  readonly heldBytes: number;
   private byPath: Map<string, Entry> | undefined;
 
   /** `files` must be sorted by `comparePaths`. Files that share an `Access` object are checked together. */
@@ -36,6 +41,8 @@ export class Tree {
       this.accessClassOf[entry.id] = classes.get(file.access) as number;
     }
     for (const branch of open) branch.endFile = this.files.length;
+    const textBytes = files.reduce((sum, { path, url = "" }) => sum + path.length + url.length, 0);
+    this.heldBytes = textBytes + ENTRY_BYTES * (files.length + 2 * this.branches.length);
   }
 
   get root(): DirectoryEntry {

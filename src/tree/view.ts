@@ -59,9 +59,15 @@ export class View {
   }
 }
 
-/** A view costs about 12 bytes a file, so the views of one tree stay under 25 MB. */
+const BYTES_PER_FILE = 12;
+/** So the views of one tree stay under 25 MB. */
 const MAX_FILES_IN_VIEWS = 2_000_000;
 const viewsByTree = new WeakMap<Tree, LRUCache<string, View>>();
+
+/** About how much memory a tree and its views take. */
+export function heldBytesOf(tree: Tree): number {
+  return tree.heldBytes + BYTES_PER_FILE * (viewsByTree.get(tree)?.calculatedSize ?? 0);
+}
 
 /** Callers who pass the same access checks share one view. */
 export function viewOf(tree: Tree, caller: Caller): View {
