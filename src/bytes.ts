@@ -1,3 +1,6 @@
+import { StringDecoder } from "node:string_decoder";
+import { setImmediate } from "node:timers/promises";
+
 /**
  * Bytes held as a string, one byte per character. V8 scans and slices such strings fast, offsets are byte offsets,
  * and just-bash's pipes use the same form.
@@ -18,6 +21,19 @@ export function toBytes(text: string): Bytes {
 /** Decodes UTF-8. An invalid byte becomes U+FFFD. */
 export function toText(bytes: Bytes): string {
   return toBuffer(bytes).toString();
+}
+
+const SLICE_BYTES = 1024 * 1024;
+
+/** As `toText`, but other callers are served between slices. */
+export async function toTextInSlices(bytes: Bytes): Promise<string> {
+  const decoder = new StringDecoder();
+  let text = "";
+  for (let at = 0; at < bytes.length; at += SLICE_BYTES) {
+    if (at > 0) await setImmediate();
+    text += decoder.write(toBuffer(bytes.slice(at, at + SLICE_BYTES)));
+  }
+  return text + decoder.end();
 }
 
 export function toBuffer(bytes: Bytes): Buffer {

@@ -47,7 +47,11 @@ export function messageOf(error: unknown): string {
 }
 
 export function asGrepfsError(cause: unknown): GrepfsError {
-  return cause instanceof GrepfsError ? cause : new GrepfsError("internal", messageOf(cause), { cause });
+  if (cause instanceof GrepfsError) return cause;
+  if (cause instanceof RangeError && cause.message.includes("call stack")) {
+    return new GrepfsError("limit_exceeded", "the input is nested too deeply, or too long: simplify it", { cause });
+  }
+  return new GrepfsError("internal", messageOf(cause), { cause });
 }
 
 /** Loads an optional peer: `await loadPeer("pg", () => import("pg"))`. */

@@ -47,6 +47,9 @@ export const MAX_PATH_BYTES = 4096;
 /** All the patterns of one search, together. */
 export const MAX_PATTERN_BYTES = MIB;
 
+/** The paths that the wildcards of one command give, or pass through. */
+export const MAX_EXPANDED_PATHS = 1_000_000;
+
 /** Empty files take memory too. */
 export const MAX_SCRATCH_ENTRIES = 10_000;
 

@@ -3,7 +3,7 @@ import { anonymousAt, type Visitor } from "../auth/authenticate.js";
 import type { Call } from "../gate/audit.js";
 import type { Gate } from "../gate/gate.js";
 import { readJson } from "./body.js";
-import { encodeJson } from "./json.js";
+import { encodeJson, streamOf } from "./json.js";
 import type { Peer } from "./options.js";
 import { JSON_TYPE, respond } from "./responses.js";
 
@@ -50,8 +50,8 @@ export class HttpDoor {
         body: () => readJson(request, gate.limits.requestBytes),
         async json(value) {
           const text = await encodeJson(value);
-          call.bytes = Buffer.byteLength(text);
-          return respond(text, JSON_TYPE);
+          call.bytes = [text].flat().reduce((bytes, part) => bytes + Buffer.byteLength(part), 0);
+          return respond(typeof text === "string" ? text : streamOf(text), JSON_TYPE);
         },
       };
       return new Promise((resolve, reject) => {

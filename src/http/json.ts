@@ -5,7 +5,7 @@ const SLICE_CHARACTERS = 256 * 1024;
 const isLong = (value: unknown): value is string => typeof value === "string" && value.length > SLICE_CHARACTERS;
 
 /** An object as JSON. A long string among its fields is encoded in slices, and other callers are served in between. */
-export async function encodeJson(value: object): Promise<string | Buffer> {
+export async function encodeJson(value: object): Promise<string | Buffer[]> {
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   if (!fields.some(([, field]) => isLong(field))) return JSON.stringify(value);
   const parts: Buffer[] = [];
@@ -16,7 +16,19 @@ export async function encodeJson(value: object): Promise<string | Buffer> {
     else add(JSON.stringify(field));
   }
   add("}");
-  return Buffer.concat(parts);
+  return parts;
+}
+
+/** Joining the parts would hold up other callers. */
+export function streamOf(parts: Buffer[]): ReadableStream<Uint8Array> {
+  return new ReadableStream({
+    async pull(stream) {
+      await setImmediate();
+      const part = parts.shift();
+      if (part) stream.enqueue(part);
+      else stream.close();
+    },
+  });
 }
 
 /** A surrogate pair that is split comes out as two escapes, which parse as the pair again. */

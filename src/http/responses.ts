@@ -19,7 +19,11 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   closed: 503,
 };
 
-export function respond(body: string | Uint8Array, headers: Record<string, string>, status = 200): Response {
+export function respond(
+  body: string | ReadableStream | Uint8Array,
+  headers: Record<string, string>,
+  status = 200,
+): Response {
   return new Response(body, { status, headers: { ...SAFE_HEADERS, ...headers } });
 }
 

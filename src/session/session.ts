@@ -2,7 +2,7 @@ import { serialize } from "node:v8";
 import { Afi } from "../afi/afi.js";
 import { type Cost, noCost } from "../backend/backend.js";
 import { printPlan } from "../backend/plan.js";
-import { fromBuffer, toBuffer, toBytes, toText } from "../bytes.js";
+import { fromBuffer, toBuffer, toBytes, toText, toTextInSlices } from "../bytes.js";
 import { asGrepfsError, GrepfsError } from "../errors.js";
 import { Scratch } from "../shell/fs/scratch.js";
 import type { Outcome } from "../shell/invocation.js";
@@ -68,7 +68,7 @@ export class Session {
   exec(script: string, options: ExecOptions = {}): Promise<ExecResult> {
     if (typeof script !== "string")
       return Promise.reject(new GrepfsError("invalid_input", "the script must be a string"));
-    const result = this.queue.then(() => this.run(script, options));
+    const result = this.queue.then(() => this.run(script, options ?? {}));
     // Waiting on the result itself would keep its output alive for as long as the session.
     this.queue = result.then(() => undefined);
     return result;
@@ -89,15 +89,25 @@ export class Session {
       };
       const { outcome, state, searches } = await perform(reader, "exec", input, { cost, signal, scratch });
       this.state = state;
-      return toResult(outcome, cost, searches);
+      return toResult(
+        outcome,
+        reader.isolated ? await toTextInSlices(outcome.stdout) : toText(outcome.stdout),
+        cost,
+        searches,
+      );
     } catch (cause) {
-      return toResult(failureOutcome(asGrepfsError(cause)), cost, []);
+      return toResult(failureOutcome(asGrepfsError(cause)), "", cost, []);
     }
   }
 }
 
-function toResult({ stdout, stderr, exitCode }: Outcome, cost: Cost, searches: ExecOutput["searches"]): ExecResult {
-  return Object.defineProperties({ stdout: toText(stdout), stderr, exitCode } as ExecResult, {
+function toResult(
+  { stdout, stderr, exitCode }: Outcome,
+  text: string,
+  cost: Cost,
+  searches: ExecOutput["searches"],
+): ExecResult {
+  return Object.defineProperties({ stdout: text, stderr, exitCode } as ExecResult, {
     stdoutBytes: { get: () => toBuffer(stdout) },
     cost: { value: cost },
     searches: { get: () => searches.map((search) => ({ ...search, plan: printPlan(search.plan) })) },

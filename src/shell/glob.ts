@@ -1,3 +1,5 @@
+import { MAX_PATH_BYTES } from "../limits.js";
+
 const WILDCARD = /[*?[\\]/;
 /** A run of stars, a bracket expression, an escaped character, or any other. */
 const TOKEN = /\*+|\[([!^]?)((?:\]|(?![\]!^])|(?<=[!^])(?!\]))(?:\[:[a-z]+:\]|\\.|(?!\[:[a-z]+:\])[^\]\\])*)\]|\\?./gsu;
@@ -31,6 +33,8 @@ export function compileGlob(glob: string, { ignoreCase = false } = {}): (text: s
     const suffix = glob.slice(1);
     if (glob.startsWith("*") && !hasWildcard(suffix)) return (text) => text.endsWith(suffix);
   }
+  // No path is that long, even after an operand, and V8 would refuse the expression.
+  if (glob.length > 2 * MAX_PATH_BYTES && leastLength(glob) > 2 * MAX_PATH_BYTES) return () => false;
   const runs = runsBetweenStars(glob);
   const flags = ignoreCase ? "isu" : "su";
   // Each run has a fixed length, so its first place is always the best, and nothing needs to be tried twice.
@@ -46,6 +50,10 @@ export function compileGlob(glob: string, { ignoreCase = false } = {}): (text: s
     }
     return true;
   };
+}
+
+function leastLength(glob: string): number {
+  return (glob.match(TOKEN) ?? []).filter((token) => !token.startsWith("*")).length;
 }
 
 function runsBetweenStars(glob: string): string[] {

@@ -1,4 +1,7 @@
 import type { WordNode } from "just-bash";
+import type { Deadline } from "../deadline.js";
+import { GrepfsError } from "../errors.js";
+import { MAX_EXPANDED_PATHS } from "../limits.js";
 import type { DirectoryEntry } from "../tree/entry.js";
 import type { Files } from "./files.js";
 import { compileGlob } from "./glob.js";
@@ -12,6 +15,8 @@ import { walk } from "./walk.js";
 /** Unicode reserves these two characters for a program's own use. */
 const MARK = /\ufdd0([0-9a-f]*)\ufdd1/g;
 const WILDCARD = /^(?:[*?]+|\[.+\])$/s;
+/** A path takes a command about as long as this many bytes of content. */
+const PATH_COST_BYTES = 400;
 
 /** The word with its wildcards marked. Undefined if it has none, or has an extglob, which is left to just-bash. */
 export function markWildcards(word: WordNode): WordNode | undefined {
@@ -44,20 +49,25 @@ export async function expandPathnames(
   words: readonly string[],
   files: Files,
   options: ShellOptions,
+  deadline: Deadline,
 ): Promise<string[]> {
+  const expansion = new Expansion(files, options, deadline);
   const expanded: string[][] = [];
   for (const word of words) {
     const expands = isMarked(word) && !options.has("noglob");
-    const paths = expands ? await new Expansion(files, options).of(word) : [];
+    const paths = expands ? await expansion.of(word) : [];
     expanded.push(paths.length > 0 || (expands && options.has("nullglob")) ? paths : [unmark(word)]);
   }
   return expanded.flat();
 }
 
 class Expansion {
+  private pathCount = 0;
+
   constructor(
     private readonly files: Files,
     private readonly options: ShellOptions,
+    private readonly deadline: Deadline,
   ) {}
 
   async of(word: string): Promise<string[]> {
@@ -65,6 +75,7 @@ class Expansion {
     // Each prefix is empty or ends in a slash, until the last segment is added.
     let prefixes = [""];
     for (const [index, segment] of segments.entries()) {
+      this.deadline.check();
       const isLast = index === segments.length - 1;
       if (isMarked(segment)) prefixes = await this.matching(prefixes, segment, isLast);
       else if (isLast) prefixes = await this.existing(prefixes.map((prefix) => prefix + segment));
@@ -85,6 +96,8 @@ class Expansion {
     const showsDotfiles = pattern.startsWith(".") || this.options.has("dotglob");
     const paths = new Set<string>();
     for (const prefix of prefixes) {
+      await this.deadline.pause();
+      const before = paths.size;
       const directory = await this.files.lookup(prefix || ".");
       if (typeof directory === "string") continue;
       await walk(this.files, directory as DirectoryEntry, prefix, {
@@ -95,7 +108,15 @@ class Expansion {
           return recurses ? undefined : "skip";
         },
       });
+      this.count(paths.size - before);
     }
     return [...paths];
+  }
+
+  private count(added: number): void {
+    this.pathCount += added;
+    this.deadline.willBlockOn(PATH_COST_BYTES * this.pathCount);
+    if (this.pathCount <= MAX_EXPANDED_PATHS) return;
+    throw new GrepfsError("limit_exceeded", `wildcards expand past the limit of ${MAX_EXPANDED_PATHS} paths: use find`);
   }
 }

@@ -32,7 +32,11 @@ export function compilePattern(patterns: readonly string[], options: PatternOpti
     },
     find: (text, from) => matcher.find(text, from),
     captures: (text, match) => matcher.captures(text, match),
-    guard: (deadline, work) => meter.guard(deadline, work),
+    guard(deadline, work) {
+      // A short pattern with large counts builds engines as big as a long one's.
+      deadline.willCompile(parsed.size);
+      return meter.guard(deadline, work);
+    },
   };
 }
 

@@ -16,6 +16,8 @@ const MAX_TREE_DEPTH = 1000;
 
 export interface Parsed {
   readonly tree: Node;
+  /** In nodes, with every counted repetition written out. */
+  readonly size: number;
   readonly wordChars: CharSet;
   /** The longest match wins, not the first. */
   readonly longest: boolean;
@@ -35,14 +37,15 @@ export function parsePatterns(patterns: readonly string[], options: PatternOptio
     parser = createParser(options, true);
     tree = parser.parse(sources);
   }
-  if (expandedSize(tree, 0) > MAX_EXPANDED_NODES) {
+  const size = expandedSize(tree, 0);
+  if (size > MAX_EXPANDED_NODES) {
     throw new GrepfsError(
       "limit_exceeded",
       "the pattern is too big once its repetitions are expanded: lower the counts",
     );
   }
   const { wordChars, groupCount, groupNames, warnings } = parser;
-  return { tree, wordChars, longest: parser instanceof PosixParser, groupCount, groupNames, warnings };
+  return { tree, size, wordChars, longest: parser instanceof PosixParser, groupCount, groupNames, warnings };
 }
 
 function createParser(options: PatternOptions, ignoreCase: boolean): Parser {

@@ -32,6 +32,11 @@ export function compileNameGlob(glob: string, ignoreCase: boolean): Test {
   return tests.length === 1 ? tests[0] : (name) => tests.some((test) => test(name));
 }
 
+/** At least the length of a glob with its braces written out, found without doing so. */
+export function expandedLength(glob: string): number {
+  return glob.length * (glob.includes("{") ? Math.min(2 ** (glob.split(",").length - 1), MAX_ALTERNATIVES) : 1);
+}
+
 /** An undefined test is `**`. Only the latest one ever needs to take another name. */
 function matchesParts(tests: readonly (Test | undefined)[], names: readonly string[]): boolean {
   let next = 0;

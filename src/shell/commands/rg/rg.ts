@@ -9,6 +9,7 @@ import { HELP, VERSION } from "./help.js";
 import { summaryMessage } from "./json.js";
 import { addOperands } from "./operands.js";
 import { type RgOptions, rgOptions } from "./options.js";
+import { expandedLength } from "./path-glob.js";
 import { compile, takePatterns } from "./patterns.js";
 import { Report } from "./report.js";
 import { pathLine } from "./style.js";
@@ -18,6 +19,7 @@ const MAX_MAPPED_FILES = 10;
 
 export async function rg(call: Invocation): Promise<number> {
   const args = PARSER.parse(call.args);
+  call.deadline.willCompile(args.options.reduce((length, { value = "" }) => length + expandedLength(value), 0));
   const options = rgOptions(args);
   const special = args.lastOf("help", "version");
   if (special || options.mode === "typeList") {
