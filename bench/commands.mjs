@@ -1,6 +1,6 @@
 import { seededRandom } from "./corpus.mjs";
 import { median, printTable, timed } from "./figures.mjs";
-import { stockBash } from "./stock.mjs";
+import { peerShell } from "./peer-shell.mjs";
 
 const RUNS = 9;
 
@@ -23,7 +23,7 @@ export async function benchCommands({ folder, paths, workspace, native, options 
     "find | xargs grep": () => "find . -type f -print0 | xargs -0 grep -l Copyleft || true",
     "sort | uniq -c": () => "grep -rhoI '^[A-Za-z]\\+' . | sort | uniq -c | sort -rn | head",
   };
-  const stock = stockBash(folder);
+  const stock = peerShell("just-bash", folder);
   const rows = [];
   for (const [name, make] of Object.entries(scripts)) {
     const [ours, real] = [[], []];

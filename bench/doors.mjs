@@ -1,29 +1,17 @@
-import { spawn } from "node:child_process";
-import { randomBytes } from "node:crypto";
-import { once } from "node:events";
-import { Agent, request } from "node:http";
-import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { mintToken } from "../dist/index.js";
 import { median, percentile, printTable, timed } from "./figures.mjs";
 import { makeQueries } from "./queries.mjs";
+import { clientOf, headersFor, MAIN, startServe } from "./server.mjs";
 
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const WARM_UP_ROUNDS = 25;
 
 /** What each door adds to a warm search, as its client sees it. The servers are the real commands, in other processes. */
 export async function benchDoors({ folder, paths, workspace, store, options }) {
-  const secret = randomBytes(32).toString("hex");
-  const headers = { authorization: `Bearer ${await mintToken({ workspace: workspace.name, secret })}` };
+  const headers = await headersFor(workspace.name);
   const flags = ["--store", store, "--workspace", workspace.name];
-  const server = spawn(process.execPath, [MAIN, "serve", ...flags, "--port", "0", "--limit", "burst=1000000"], {
-    env: { ...process.env, GREPFS_SECRET: secret },
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  const [url] = /http:\S+/.exec(await once(createInterface(server.stderr), "line"));
-  const post = poster(url, headers);
+  const { url, stop } = await startServe({ store, name: workspace.name });
+  const { post } = clientOf(url, headers);
   const overHttp = () => new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit: { headers } });
   const clients = {
     "MCP, stdio": await connect(new StdioClientTransport({ command: process.execPath, args: [MAIN, "mcp", ...flags] })),
@@ -56,8 +44,7 @@ export async function benchDoors({ folder, paths, workspace, store, options }) {
     }
   }
   await Promise.all(Object.values(clients).map((client) => client.close()));
-  server.kill();
-  await once(server, "exit");
+  await stop();
 
   const rows = doors.map(([name], at) => {
     const base = doors.findLastIndex(([other], index) => index <= at && other.endsWith("in process"));
@@ -71,17 +58,4 @@ async function connect(transport, options) {
   const client = new Client({ name: "bench", version: "1" }, options);
   await client.connect(transport);
   return client;
-}
-
-/** Node's plain client, since `fetch` takes longer than the server does. */
-function poster(url, headers) {
-  const agent = new Agent({ keepAlive: true });
-  const all = { ...headers, "content-type": "application/json", accept: "application/json, text/event-stream" };
-  return async (path, body) => {
-    const sent = request(new URL(path, url), { method: "POST", agent, headers: all }).end(JSON.stringify(body));
-    const [response] = await once(sent, "response");
-    const text = Buffer.concat(await response.toArray()).toString();
-    if (response.statusCode !== 200) throw new Error(text);
-    return JSON.parse(text.slice(text.indexOf("{")));
-  };
 }

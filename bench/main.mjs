@@ -7,13 +7,31 @@ import { benchCommands } from "./commands.mjs";
 import { INDEX_EVERYTHING, listFiles } from "./corpus.mjs";
 import { benchDoors } from "./doors.mjs";
 import { median, printTable, timed } from "./figures.mjs";
+import { benchIsolation } from "./isolation.mjs";
 import { nativeShell } from "./native.mjs";
+import { benchPeers } from "./peers.mjs";
+import { benchRankingSpeed } from "./ranking-speed.mjs";
+import { benchScale } from "./scale.mjs";
 import { benchSearch } from "./search.mjs";
 import { benchSessions } from "./sessions.mjs";
+import { benchThroughput } from "./throughput.mjs";
 
-const SUITES = { search: benchSearch, commands: benchCommands, sessions: benchSessions, doors: benchDoors };
+const SUITES = {
+  search: benchSearch,
+  ranking: benchRankingSpeed,
+  commands: benchCommands,
+  sessions: benchSessions,
+  doors: benchDoors,
+  throughput: benchThroughput,
+  isolation: benchIsolation,
+  scale: benchScale,
+  peers: benchPeers,
+};
+const USUAL_SUITES = "search,commands,sessions,doors";
 const USAGE = `Usage: npm run bench -- FOLDER [options]
   --only a,b   suites to run: ${Object.keys(SUITES).join(", ")}
+               (default: ${USUAL_SUITES}). peers needs "npm ci --prefix bench/peers" and Postgres
+  --seconds N  length of each case of throughput and isolation (default 3)
   --store URL  default: a new SQLite file
   --rounds N   queries of each kind (default 8)
   --seed N     another seed gives other queries
@@ -26,10 +44,11 @@ const flag = { type: "boolean" };
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    only: text(Object.keys(SUITES).join()),
+    only: text(USUAL_SUITES),
     store: text(""),
     rounds: text("8"),
     seed: text("1"),
+    seconds: text("3"),
     rg: flag,
     "no-stock": flag,
     verbose: flag,
@@ -51,8 +70,10 @@ const workspace = await openWorkspace({ store, name: `bench-${process.pid}` });
 console.log(
   `${cpus().length} x ${cpus()[0].model}, Node ${process.versions.node}, ${(await native.run("rg -V")).stdout.trim()}`,
 );
-await benchIndexing();
-for (const name of options.only.split(",")) await SUITES[name]({ folder, paths, workspace, store, native, options });
+// The scale suite indexes in a process of its own.
+if (options.only !== "scale") await benchIndexing();
+for (const name of options.only.split(","))
+  await SUITES[name]({ folder, paths, workspace, store, scratch, native, options });
 await workspace.remove();
 await workspace.close();
 native.close();

@@ -1,6 +1,6 @@
 import { median, printTable, timed } from "./figures.mjs";
+import { peerShell } from "./peer-shell.mjs";
 import { makeQueries } from "./queries.mjs";
-import { stockBash } from "./stock.mjs";
 
 const WARM_UP_ROUNDS = 4;
 
@@ -39,7 +39,7 @@ export async function benchSearch({ folder, paths, workspace, native, options })
     results.push({ kind: query.kind, ours: ms, rg: real.rg.ms, grep: real.grep.ms, ratio: real.rg.ms / ms });
   }
 
-  const stock = stockBash(folder);
+  const stock = peerShell("just-bash", folder);
   const row = (name, some) => [
     name,
     ...["ours", "rg", "grep", "ratio"].map((key) => median(some.map((each) => each[key]))),

@@ -122,7 +122,7 @@ export async function startRedis(settings = []) {
   return { ...server, url: `redis://${HOST}:${server.port}`, cli: (...args) => redisCli(server.port, ...args) };
 }
 
-/** Three primaries. `kill` and `start` act on all of them, and `nodes` has each. */
+/** Three primaries. `kill` and `start` act on all of them, `nodes` has each, and `whole` waits until all serve. */
 export async function startRedisCluster() {
   const nodes = [];
   const busPorts = [];
@@ -139,12 +139,14 @@ export async function startRedisCluster() {
   }
   const isWhole = () => nodes.every((node) => node.cli("CLUSTER", "INFO").includes("cluster_state:ok"));
   const onAll = (action) => () => Promise.all(nodes.map((node) => node[action]()));
-  await waitUntil("the cluster", isWhole);
+  const whole = () => waitUntil("the cluster", isWhole);
+  await whole();
   return {
     url: `redis+cluster://${nodes.map(({ port }) => `${HOST}:${port}`).join(",")}`,
     nodes,
     kill: onAll("kill"),
-    start: () => onAll("start")().then(() => waitUntil("the cluster", isWhole)),
+    start: () => onAll("start")().then(whole),
+    whole,
     stop: onAll("stop"),
   };
 }
