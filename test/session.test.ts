@@ -66,6 +66,16 @@ describe.runIf(hasTool("bash"))("answers as bash does", () => {
     "for f in *.md; do grep -q alpha *.md && continue; echo no; done; f() { cat *.nope 2>/dev/null || return 4; }; f",
     "yes | head -2; yes a b | head -c 9",
     "(exit 2); echo $?",
+    "cd guide && cat start.md; cd nope || echo no\ncd ../a.md 2>/dev/null && echo yes || true; cd ..; ls -d guide",
+    "cat latin.txt | md5sum; :",
+    "{ cat latin.txt bom.txt; echo é; } | od -c; cat <(head -c 7 guide/start.md); sh -c 'cat bom.txt latin.txt'",
+    'x=$(cat latin.txt bom.txt); echo "$x"; printf "%s\\n" "$x" | wc -c; f() { cat bom.txt latin.txt; }; f',
+    "LC_ALL=C grep -cP '[\\x80-\\xff]' guide/start.md latin.txt; LC_ALL=C grep -c '[é中]' guide/start.md",
+    "while read -r l <&3; do echo $l; done 3< guide/start.md",
+    "f() { local all=(*/) n=($(ls guide)); echo ${#all[@]} ${#n[@]}; }; f; eval 'echo */'",
+    "f=start.md; cd guide; echo $(( $(wc -c < $f) + 1 )); for ((i=0; i<$(wc -w < $f); i++)); do echo $i; done",
+    "for f in a.md nope a.md; do cat $f; done 2>&1",
+    "echo guide | while read d; do cd $d; done; cat a.md",
   ])("%s", (script) => expectSameAsBash(workspace, folder, script));
 });
 
@@ -144,6 +154,17 @@ test("the directory, variables, arrays, functions and options last", async () =>
   await session.exec("cat() { echo mine; }; unset -f f; list+=(s)");
   expect((await session.exec("cat start.md")).stdout).toBe("mine\n");
   expect(await session.exec("echo ${#list[@]}; cd -; f")).toMatchObject({ stdout: "3\n/\n", exitCode: 127 });
+});
+
+test.each([
+  ["echo 'f() { echo */; }' > /tmp/lib; source /tmp/lib", "f", "guide/ odd[1]/\n"],
+  ["eval 'f() { echo é; }'", "f", "é\n"],
+  [String.raw`a=($'\t\'(' '\'); declare -A m=([k]=x); m[k]=$'\t'`, 'echo "${a[@]}${m[k]}"', "\t'( \\\t\n"],
+  ["cd guide && cd deep", "cd -; echo $OLDPWD", "/guide\n/guide/deep\n"],
+])("%s lasts", async (first, second, stdout) => {
+  const session = await workspace.session();
+  await session.exec(first);
+  expect(await session.exec(second)).toEqual({ stdout, stderr: "", exitCode: 0 });
 });
 
 test("scripts of one session run in order", async () => {
@@ -282,3 +303,7 @@ test.each([{ groups: "staff" }, { group: ["staff"] }, { paths: "/a" }, { signedI
     await expect(workspace.session(caller)).rejects.toMatchObject({ code: "invalid_input" });
   },
 );
+
+test("null options count as none", async () => {
+  expect((await (await workspace.session()).exec("cat a.md", null)).stdout).toBe("alpha\n");
+});

@@ -1,5 +1,5 @@
 import type { ScriptNode } from "just-bash";
-import { forEachCommand, nameOf, wordOf } from "./syntax.js";
+import { forEachCommand, functionsOf, nameOf, wordOf } from "./syntax.js";
 
 /** Commands that agents try and that this shell lacks, with what to do instead. */
 const ALTERNATIVES: Record<string, string> = {
@@ -19,6 +19,8 @@ const ALTERNATIVES: Record<string, string> = {
   "df ncdu dust": "use du -sh PATH",
   "cloc tokei scc": "use find . -type f -name 'GLOB' | xargs wc -l",
   "bc dc": "use $((EXPRESSION)) or awk 'BEGIN { print EXPRESSION }'",
+  trap: "there are no traps or signals: put the last step at the end of the script",
+  "nice nohup stdbuf": "run the command by itself",
   hd: "use xxd or od -c",
   parallel: "use xargs",
   "sqlite3 psql mysql": "there is no database client: use jq for JSON and awk for tables",
@@ -57,8 +59,7 @@ const HELP = "/bin/help";
  * They are not registered as commands, so `which` and `command -v` still say that they are missing.
  */
 export function routeToHelp(script: ScriptNode, isTaken: (name: string) => boolean): void {
-  const functions = new Set<string>();
-  forEachCommand(script, (command) => command.type === "FunctionDef" && functions.add(command.name));
+  const functions = functionsOf(script);
   forEachCommand(script, (command) => {
     const name = nameOf(command) ?? "";
     if (command.type !== "SimpleCommand" || functions.has(name)) return;

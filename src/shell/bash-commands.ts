@@ -8,11 +8,13 @@ import {
   textOutput,
   unsafeBytesFromLatin1,
 } from "just-bash";
-import { isAscii, toBytes, toText } from "../bytes.js";
+import { type Bytes, isAscii, toBytes, toText } from "../bytes.js";
 import { asGrepfsError, GrepfsError } from "../errors.js";
 import { Files, type Mounted } from "./files.js";
 import type { Hints } from "./hints.js";
 import { type Host, invoke, type Outcome, type Run } from "./invocation.js";
+import type { SharedInput } from "./shared-input.js";
+import { restoreStrayBytes, toLosslessText } from "./stray-bytes.js";
 import { quote } from "./syntax.js";
 
 /** Set for one command at a time, by `passHints`. */
@@ -21,7 +23,11 @@ export const HINTS_VARIABLE = "GREPFS_HINTS";
 export type Surroundings = (context: ResolvedCommandContext) => Promise<{ run: Run; mounted: Mounted }>;
 
 /** Our commands in the form that `new Bash({ customCommands })` takes. */
-export function toBashCommands(names: Iterable<string>, surroundings: Surroundings): BashCommand[] {
+export function toBashCommands(
+  names: Iterable<string>,
+  surroundings: Surroundings,
+  input?: SharedInput,
+): BashCommand[] {
   return Array.from(names, (name) => ({
     name,
     execute: async (args, context) => {
@@ -29,23 +35,38 @@ export function toBashCommands(names: Iterable<string>, surroundings: Surroundin
       if (found instanceof GrepfsError) return { stdout: "", stderr: `${name}: ${found.message}\n`, exitCode: 2 };
       const { run, mounted } = found;
       const hints = readHints(context);
-      const stdin = () => latin1FromBytes(context.stdin) || (hints.piped ? "" : undefined);
-      return toExecResult(await invoke([name, ...args], hostOf(context, run, mounted), { ...hints, stdin }));
+      let taken: Bytes = "";
+      const stdin = () => {
+        taken = latin1FromBytes(context.stdin);
+        return restoreStrayBytes(taken) || (hints.piped ? "" : undefined);
+      };
+      const argv = [name, ...args];
+      const outcome = await invoke(argv, hostOf(context, run, mounted), { ...hints, stdin });
+      if (taken && hints.site !== undefined) input?.taken(hints.site, argv, taken, outcome);
+      return toExecResult(outcome, hints);
     },
   }));
 }
 
 function readHints(context: ResolvedCommandContext): Hints {
-  const [piped, mergesStderr, lineLimit] = context.env.get(HINTS_VARIABLE)?.split(",") ?? [];
+  const [piped, mergesStderr, becomesText, lineLimit, site] = context.env.get(HINTS_VARIABLE)?.split(",") ?? [];
   return {
     piped: piped === "true",
     mergesStderr: mergesStderr === "true",
+    becomesText: becomesText === "true",
+    site: site ? Number(site) : undefined,
     lineLimit: lineLimit ? Number(lineLimit) : undefined,
   };
 }
 
-export function writeHints({ piped, mergesStderr, lineLimit }: Hints): string {
-  return [piped, mergesStderr, lineLimit].join();
+export function writeHints({ piped, mergesStderr, becomesText, lineLimit }: Hints): string {
+  return [piped, mergesStderr, becomesText, lineLimit].join();
+}
+
+/** The exported variables, without ours. */
+export function exportedBy({ exportedEnv = {} }: ResolvedCommandContext): Record<string, string> {
+  const { [HINTS_VARIABLE]: _, ...variables } = exportedEnv;
+  return variables;
 }
 
 function hostOf(context: ResolvedCommandContext, run: Run, mounted: Mounted): Host {
@@ -55,7 +76,7 @@ function hostOf(context: ResolvedCommandContext, run: Run, mounted: Mounted): Ho
     files: new Files(mounted, context.cwd),
     variable: (name) => context.env.get(name),
     runInBash: async (argv, stdin, cwd) => {
-      const { [HINTS_VARIABLE]: _, ...env } = context.exportedEnv ?? {};
+      const env = exportedBy(context);
       const options = { cwd, env, stdin, stdinKind: "bytes", signal: context.signal } as const;
       return toOutcome(await (exec as NonNullable<typeof exec>)(argv.map(quote).join(" "), options));
     },
@@ -64,12 +85,13 @@ function hostOf(context: ResolvedCommandContext, run: Run, mounted: Mounted): Ho
 }
 
 /** Under `2>&1` just-bash joins stderr to stdout as it is, so the two must then be of one kind. */
-function toExecResult({ stdout, stderr, exitCode }: Outcome): ExecResult {
+function toExecResult({ stdout, stderr, exitCode }: Outcome, { becomesText }: Hints): ExecResult {
+  if (becomesText) return { ...textOutput(toLosslessText(stdout)), stderr, exitCode };
   const output = isAscii(stderr) ? bytesOutput(unsafeBytesFromLatin1(stdout)) : textOutput(toText(stdout));
   return { ...output, stderr, exitCode };
 }
 
 export function toOutcome(result: ExecResult): Outcome {
   const { stdout, stderr, exitCode } = result;
-  return { stdout: stdoutKind(result) === "bytes" ? stdout : toBytes(stdout), stderr, exitCode };
+  return { stdout: stdoutKind(result) === "bytes" ? stdout : restoreStrayBytes(toBytes(stdout)), stderr, exitCode };
 }

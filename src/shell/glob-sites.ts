@@ -1,10 +1,12 @@
 import type { Command as BashCommand, CommandNode, ScriptNode, WordNode } from "just-bash";
+import { asGrepfsError } from "../errors.js";
 import { Files, type Mounted } from "./files.js";
+import type { Run } from "./invocation.js";
 import { expandPathnames, markWildcards, shellOptions } from "./pathnames.js";
 import {
   commandOf,
+  enclose,
   forEachPipeline,
-  groupOf,
   LAST_EXIT_CODE,
   nameOf,
   pipelineOf,
@@ -31,18 +33,26 @@ interface Site {
 export class GlobSites {
   private readonly pipelines: Site[][] = [];
 
-  constructor(private readonly mounted: Mounted) {}
+  constructor(
+    private readonly mounted: Mounted,
+    private readonly run: Run,
+  ) {}
 
   readonly command: BashCommand = {
     name: EXPAND,
     execute: async ([lastExitCode, pipeline, ...fields], { cwd, env }) => {
       const files = new Files(this.mounted, cwd);
       const options = shellOptions((name) => env.get(name));
+      const expand = (own: string[]) =>
+        expandPathnames(own, files, options, this.run.deadline).catch((cause) => {
+          this.run.fail?.(asGrepfsError(cause));
+          throw cause;
+        });
       for (const { words, marked, replace } of this.pipelines[Number(pipeline)]) {
         const expanded: WordNode[][] = [];
         for (const [index, word] of words.entries()) {
           const own = marked[index] && fields.splice(0, fields.indexOf(END_OF_WORD) + 1).slice(0, -1);
-          expanded.push(own ? (await expandPathnames(own, files, options)).map(wordOf) : [word]);
+          expanded.push(own ? (await expand(own)).map(wordOf) : [word]);
         }
         replace(expanded.flat());
       }
@@ -56,9 +66,7 @@ export class GlobSites {
       if (sites.length === 0) return;
       const words = sites.flatMap(({ marked }) => marked).flatMap((word) => (word ? [word, wordOf(END_OF_WORD)] : []));
       const expansion = commandOf(EXPAND, LAST_EXIT_CODE, wordOf(String(this.pipelines.push(sites) - 1)), ...words);
-      const inner = statementOf({ ...pipeline, negated: false, timed: false }, isTested);
-      pipeline.commands = [groupOf(statementOf(pipelineOf(expansion), true), inner)];
-      pipeline.pipeStderr = undefined;
+      enclose(pipeline, isTested).body.unshift(statementOf(pipelineOf(expansion), true));
     });
   }
 }

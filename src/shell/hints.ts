@@ -9,6 +9,10 @@ export interface Hints {
   readonly lineLimit?: number;
   /** Under `2>&1`, messages take their place among the output. */
   readonly mergesStderr?: boolean;
+  /** Its output goes to no pipe or file, but to just-bash, which keeps it as text. */
+  readonly becomesText?: boolean;
+  /** Its number in `SharedInput`, if later commands may read the same input. */
+  readonly site?: number;
 }
 
 const INPUT_OPERATORS = new Set(["<", "<<", "<<-", "<<<", "<&"]);
@@ -36,6 +40,6 @@ export function dropsStderr({ fd, operator, target }: Redirection): boolean {
   return fd === 2 && operator === ">" && literalOf(target) === "/dev/null";
 }
 
-function mergesStderr(redirection: Redirection | undefined): boolean {
+export function mergesStderr(redirection: Redirection | undefined): boolean {
   return redirection?.fd === 2 && redirection.operator === ">&" && literalOf(redirection.target) === "1";
 }

@@ -2,15 +2,16 @@ import type { PipelineNode, SimpleCommandNode, WordNode } from "just-bash";
 import { type Redirection, wordOf } from "./syntax.js";
 
 /*
- * Reads the one shape of script that runs without just-bash, which then need not even be loaded: a pipeline of words
+ * Reads the one shape of script that runs without just-bash, which then need not even be loaded: pipelines of words
  * with nothing to expand but pathnames. It gives up on anything else, and on anything doubtful.
  */
 
 const TOKEN = new RegExp(
   [
     /(?<blank>[ \t]+)/,
-    /(?<pipe>\|(?![|&]))/,
-    /(?<=[ \t])2>(?<stderr>&1| ?\/dev\/null)(?![^ \t|])/,
+    /(?<separator>&&|\|\||[;\n])/,
+    /(?<pipe>\|(?!&))/,
+    /(?<=[ \t])2>(?<stderr>&1| ?\/dev\/null)(?![^ \t|;\n])/,
     /'(?<single>[^']*)'/,
     /"(?<double>(?:[^"\\$`]|\\[^\n]|\$(?=[" |)\\]))*)"/,
     /\\(?<escaped>[^\n])/,
@@ -22,18 +23,28 @@ const TOKEN = new RegExp(
   "y",
 );
 
-export function parsePlainPipeline(script: string): PipelineNode | undefined {
-  const source = script.replace(/^[ \t\n]+/, "").replace(/\n$/, "");
-  const commands: SimpleCommandNode[] = [newCommand()];
+export interface ListItem {
+  /** What comes before it. The first has `;`. */
+  readonly operator: string;
+  readonly pipeline: PipelineNode;
+}
+
+export function parsePlainList(source: string): ListItem[] | undefined {
+  let commands = [newCommand()];
+  const items: ListItem[] = [{ operator: ";", pipeline: { type: "Pipeline", commands, negated: false } }];
   let word: WordNode | undefined;
   for (TOKEN.lastIndex = 0; TOKEN.lastIndex < source.length; ) {
     const token: Record<string, string | undefined> | undefined = TOKEN.exec(source)?.groups;
     if (!token) return undefined;
     const command = commands[commands.length - 1];
-    const { blank, pipe, stderr, single, double, escaped, glob, literal } = token;
+    const { blank, separator, pipe, stderr, single, double, escaped, glob, literal } = token;
+    if (separator && command.name) {
+      commands = [newCommand()];
+      items.push({ operator: separator.replace("\n", ";"), pipeline: { type: "Pipeline", commands, negated: false } });
+    } else if (separator && (separator !== "\n" || command.redirections.length > 0)) return undefined;
     if (pipe) commands.push(newCommand());
     if (stderr) command.redirections.push(stderrTo(stderr));
-    if (blank || pipe || stderr) {
+    if (blank || separator || pipe || stderr) {
       word = undefined;
       continue;
     }
@@ -45,7 +56,9 @@ export function parsePlainPipeline(script: string): PipelineNode | undefined {
     const value = single ?? escaped ?? literal ?? double?.replace(/\\([$`"\\])/g, "$1") ?? "";
     word.parts.push(glob ? { type: "Glob", pattern: glob } : { type: "SingleQuoted", value });
   }
-  return { type: "Pipeline", commands, negated: false };
+  const endsInSeparator = !commands[0].name && commands.length === 1 && commands[0].redirections.length === 0;
+  if (endsInSeparator && items.length > 1 && items[items.length - 1].operator === ";") items.pop();
+  return items;
 }
 
 function newCommand(): SimpleCommandNode {

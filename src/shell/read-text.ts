@@ -1,6 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import { type Command as BashCommand, type CommandNode, parse, type ScriptNode } from "just-bash";
-import { toBuffer } from "../bytes.js";
+import { toLosslessText } from "./stray-bytes.js";
 import { forEachPipeline, groupOf, literalOf, nameOf, pipelineOf, statementOf } from "./syntax.js";
 
 /*
@@ -10,11 +9,11 @@ import { forEachPipeline, groupOf, literalOf, nameOf, pipelineOf, statementOf } 
 
 export const DECODE = "__grepfs_decode";
 const IDENTIFIER = /^[A-Za-z_]\w*$/;
-const MAY_BE_BYTES = /^[\0-\x7f]*[\x80-\xff][\0-\xff]*$/;
+/** What comes from a numbered descriptor is text already, so it takes a UTF-8 sequence to tell. */
+const MAY_BE_BYTES = /^(?=.*?[\xc2-\xf4][\x80-\xbf])[\0-\xff]*$/s;
 
 function decoded(value: string | undefined): string | undefined {
-  const bytes = value !== undefined && MAY_BE_BYTES.test(value) ? toBuffer(value) : undefined;
-  return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
+  return value !== undefined && MAY_BE_BYTES.test(value) ? toLosslessText(value) : undefined;
 }
 
 /** Takes the exit code to pass on, the names of variables, and then perhaps an array's name and its elements. */
@@ -44,10 +43,10 @@ function withDecoding(command: CommandNode, isTested: boolean): CommandNode {
   if (command.type !== "SimpleCommand" || (name !== "read" && name !== "mapfile" && name !== "readarray"))
     return command;
   const args = command.args.map((word) => literalOf(word) ?? "");
-  const names = args.filter((arg) => IDENTIFIER.test(arg));
+  const names = args.filter((arg, at) => IDENTIFIER.test(arg) && !/^-\w*[dp]$/.test(args[at - 1] ?? ""));
   const array =
     name === "read" ? args.find((_, at) => /^-\w*a$/.test(args[at - 1] ?? "")) : (names.at(-1) ?? "MAPFILE");
   const elements = array && IDENTIFIER.test(array) ? `${array} "\${${array}[@]}"` : "";
-  const [decoding] = parse(`${DECODE} "$?" ${[...names, "REPLY"].join()} ${elements}`).statements[0].pipelines;
+  const [decoding] = parse(`${DECODE} "$?" ${names.join() || "REPLY"} ${elements}`).statements[0].pipelines;
   return groupOf(statementOf(pipelineOf(command), true), statementOf(decoding, isTested));
 }

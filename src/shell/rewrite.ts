@@ -1,10 +1,11 @@
 import type { CommandNode, PipelineNode, ScriptNode, StatementNode } from "just-bash";
 import { HINTS_VARIABLE, writeHints } from "./bash-commands.js";
 import { TERMINAL } from "./fs/session-fs.js";
-import { hintsFor } from "./hints.js";
+import { hintsFor, mergesStderr } from "./hints.js";
 import {
   forEachCommand,
   forEachPipeline,
+  functionsOf,
   groupOf,
   literalOf,
   nameOf,
@@ -20,8 +21,6 @@ import {
 
 const WRITE_OPERATORS = new Set([">", ">>", ">|", "&>", "&>>", ">&"]);
 const ALWAYS_WRITABLE = /^(?:\/dev\/(?:null|stdout|stderr|tty)|\d+|-)$/;
-/** These parse their script themselves, out of our reach. */
-const EVALUATORS = new Set(["eval", "source", "."]);
 
 /** A redirection that fails ends the whole script in just-bash, except inside `{ }`, where it ends only the group. */
 export function containFailedWrites(script: ScriptNode): void {
@@ -34,28 +33,44 @@ export function containFailedWrites(script: ScriptNode): void {
 
 function mayFailToWrite(command: CommandNode): boolean {
   if (command.type === "FunctionDef") return false;
-  return (
-    EVALUATORS.has(nameOf(command) ?? "") ||
-    command.redirections.some(
-      ({ operator, target }) => WRITE_OPERATORS.has(operator) && !ALWAYS_WRITABLE.test(literalOf(target) ?? ""),
-    )
+  return command.redirections.some(
+    ({ operator, target }) => WRITE_OPERATORS.has(operator) && !ALWAYS_WRITABLE.test(literalOf(target) ?? ""),
   );
 }
 
 /** Tells our commands their `Hints`, through a variable set for that command alone. */
 export function passHints(script: ScriptNode, isOurs: (name: string) => boolean, mayStopEarly: boolean): void {
   // A function would pass the variable on to every command in it.
-  const functions = new Set<string>();
-  forEachCommand(script, (command) => command.type === "FunctionDef" && functions.add(command.name));
+  const functions = functionsOf(script);
   forEachPipeline(script, (pipeline) => {
     pipeline.commands.forEach((command, stage) => {
       const name = nameOf(command) ?? "";
       if (command.type !== "SimpleCommand" || !isOurs(name) || functions.has(name)) return;
       const hints = hintsFor(pipeline, stage, mayStopEarly && !functions.has("head"));
-      if (!hints.piped && !hints.mergesStderr && hints.lineLimit === undefined) return;
-      const value = wordOf(writeHints(hints));
+      const becomesText = stage === pipeline.commands.length - 1 && !command.redirections.some(movesStdout);
+      // Even with nothing to tell: a command in `$(…)` would see the variable of the command around it.
+      const value = wordOf(writeHints({ ...hints, becomesText }));
       command.assignments.push({ type: "Assignment", name: HINTS_VARIABLE, value, append: false, array: null });
     });
+  });
+}
+
+function movesStdout({ fd, operator }: Redirection): boolean {
+  return WRITE_OPERATORS.has(operator) && (fd ?? 1) === 1;
+}
+
+/** just-bash puts a compound command's stderr after all of its stdout, so `2>&1` is handed down to its commands. */
+export function mergeStderrInOrder(script: ScriptNode): void {
+  const handDown = (command: CommandNode, merge: Redirection) => {
+    for (const { commands } of bodiesOf(command).flatMap(({ pipelines }) => pipelines)) {
+      const last = commands[commands.length - 1];
+      if (last.type === "SimpleCommand" && last.name && nameOf(last) !== "exec") last.redirections.unshift(merge);
+      else if (last.redirections.length === 0) handDown(last, merge);
+    }
+  };
+  forEachCommand(script, (command) => {
+    const last = command.redirections.at(-1);
+    if (last && mergesStderr(last)) handDown(command, last);
   });
 }
 

@@ -3,13 +3,13 @@ import type { Deadline } from "../deadline.js";
 import { asGrepfsError, type GrepfsError } from "../errors.js";
 import type { Limits } from "../limits.js";
 import { withAdvice } from "./advice.js";
-import { directStages, runStages } from "./direct.js";
+import { directSteps, runStep, type Step } from "./direct.js";
 import type { Documents } from "./documents.js";
 import { Files, type Mounted } from "./files.js";
 import { SCRATCH, type Scratch } from "./fs/scratch.js";
 import { SessionFs } from "./fs/session-fs.js";
 import { type Host, type Outcome, type Run, tooMuchOutput } from "./invocation.js";
-import { hasOption, isShadowed, type ShellState } from "./state.js";
+import type { ShellState } from "./state.js";
 import { quote } from "./syntax.js";
 
 /** Of output that ends in a failure, the start is of some use and a flood is of none. */
@@ -63,7 +63,10 @@ export class Script {
 
   async execute(): Promise<{ outcome: Outcome; state: ShellState }> {
     this.run.deadline.willCompile(this.source.length);
-    const { stdout, stderr, exitCode } = await (this.runDirectly() ?? this.interpret());
+    const steps = directSteps(this.source, this.run.commands, this.state);
+    // Only the interpreter shares one input among several commands.
+    const isDirect = steps && (steps.length === 1 || !this.options.stdin);
+    const { stdout, stderr, exitCode } = await (isDirect ? this.runDirectly(steps) : this.interpret());
     this.print(stdout);
     const outcome = {
       stdout: this.failure ? this.printed.slice(0, MAX_BYTES_BEFORE_FAILURE) : this.printed,
@@ -85,14 +88,24 @@ export class Script {
     this.stopInterpreter?.abort();
   }
 
-  private runDirectly(): Promise<Outcome> | undefined {
-    const runsDirectly = (name: string) => {
-      const spec = this.run.commands.get(name);
-      return spec !== undefined && !spec.wrapsOriginal && !isShadowed(this.state, name);
-    };
-    const stages = !hasOption(this.state, "pipefail") && directStages(this.source, runsDirectly);
-    if (!stages) return undefined;
-    const host: Host = {
+  private async runDirectly(steps: readonly Step[]): Promise<Outcome> {
+    let stderr = "";
+    let exitCode = 0;
+    for (const step of steps) {
+      if (this.failure) break;
+      if (step.operator === (exitCode === 0 ? "||" : "&&")) continue;
+      const { cwd, ...outcome } = await runStep(step, this.host(), this.options.stdin);
+      if (cwd) this.state = { ...this.state, cwd, previousCwd: this.state.cwd };
+      this.print(outcome.stdout);
+      stderr += outcome.stderr;
+      exitCode = outcome.exitCode;
+      if (stderr.length > this.run.outputBytes) this.fail(tooMuchOutput(this.run.outputBytes));
+    }
+    return { stdout: "", stderr, exitCode };
+  }
+
+  private host(): Host {
+    return {
       run: this.run,
       files: new Files(this.mounted, this.state.cwd),
       variable: (name) => this.state.variables?.[name],
@@ -101,7 +114,6 @@ export class Script {
           this,
         ),
     };
-    return runStages(stages, host, this.options.stdin);
   }
 
   /** Runs as a child process of `parent`. */

@@ -6,6 +6,7 @@ import { forEachCommand, forEachPipeline, groupOf, nameOf, pipelineOf, statement
 const DEFINED = "GREPFS_DEFINED";
 const SAVED = "GREPFS_SAVED";
 const SAVE = `{ ${SAVED}="$? $(declare -p; declare -F)"; } 2>/dev/null`;
+const DECLARATION = /^declare -(\w+) ([^=\s]+)(?:=(\([^\n]*\))$)?/gm;
 /** Builtins that can change more than plain variables. */
 const DECLARES = /^(?:declare|typeset|export|readonly|unset|eval|source|\.|mapfile|readarray|read|builtin|command)$/;
 /** errexit and xtrace are left out: a script that sets them means them for itself. */
@@ -44,7 +45,6 @@ export class StateCarrier {
     const defined = functions.map((definition) => statementOf(pipelineOf(structuredClone(definition))));
     script.statements = [...defined, ...parse(restore.join("\n")).statements, ...script.statements];
     if (mayDeclare(script)) script.statements.push(...parse(SAVE).statements);
-    this.recordDefinitions(script);
   }
 
   /** `result` and `exitCode` are just-bash's. */
@@ -66,18 +66,17 @@ export class StateCarrier {
   }
 
   private stateFrom(result: Readonly<Record<string, string>>, exitCode: number): ShellState {
-    const { [DEFINED]: defined = "", [SAVED]: saved, ...variables } = result;
+    const { [DEFINED]: defined = "", [SAVED]: saved } = result;
+    const variables = Object.fromEntries(Object.entries(result).filter(([name]) => !name.startsWith("GREPFS_")));
     const cwd = variables.PWD?.startsWith("/") ? variables.PWD : this.before.cwd;
-    if (saved === undefined) return { ...this.before, cwd, variables, exitCode };
+    if (saved === undefined) return { ...this.before, cwd, previousCwd: undefined, variables, exitCode };
 
     const split = saved.indexOf(" ");
     const declarations: string[] = [];
     const live = new Set<string>();
-    for (const { sourceText = "" } of parse(saved.slice(split)).statements) {
-      const [withoutValue, flags, name] = /^declare -(\w+) ([^=\s]+)/.exec(sourceText) ?? [];
+    for (const [, flags, name, elements] of saved.slice(split + 1).matchAll(DECLARATION)) {
       if (flags === "f") live.add(name);
-      else if (withoutValue && !MANAGED_BY_BASH.has(name))
-        declarations.push(/a/i.test(flags) ? sourceText : withoutValue);
+      else if (!MANAGED_BY_BASH.has(name)) declarations.push(declarationOf(flags, name, elements));
     }
     const executed = defined.split(" ").flatMap((index) => (index && this.definitions[Number(index)]) || []);
     const latest = new Map(executed.map((definition) => [definition.name, definition]));
@@ -86,7 +85,7 @@ export class StateCarrier {
   }
 
   /** Makes each function definition note that it ran, in a variable, which a subshell takes with it when it ends. */
-  private recordDefinitions(script: ScriptNode): void {
+  recordDefinitions(script: ScriptNode): void {
     const indexes = new Map<CommandNode, number>();
     forEachCommand(script, (command) => {
       if (command.type === "FunctionDef") indexes.set(command, this.definitions.push(structuredClone(command)) - 1);
@@ -100,6 +99,14 @@ export class StateCarrier {
       );
     });
   }
+}
+
+/** just-bash cannot read back all that its `declare -p` prints, unless the elements are assigned apart. */
+function declarationOf(flags: string, name: string, elements: string | undefined): string {
+  const attributes = `declare -${flags} ${name}`;
+  return elements
+    ? `declare -${flags.includes("A") ? "A" : "a"} ${name}; ${name}=${elements}; ${attributes}`
+    : attributes;
 }
 
 /** Whether the script may change more than plain variables. */

@@ -5,6 +5,8 @@ export type FunctionDefinition = CommandNode & { type: "FunctionDef" };
 /** What lasts from one `exec` to the next. */
 export interface ShellState {
   readonly cwd: string;
+  /** Set while `OLDPWD` is out of date: a `cd` has run without the interpreter. */
+  readonly previousCwd?: string;
   readonly exitCode: number;
   readonly variables?: Readonly<Record<string, string>>;
   /** `declare` commands for arrays and for attributes such as export. */

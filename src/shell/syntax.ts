@@ -1,7 +1,7 @@
 import type { CommandNode, PipelineNode, ScriptNode, SimpleCommandNode, StatementNode, WordNode } from "just-bash";
 
 export type Redirection = SimpleCommandNode["redirections"][number];
-type WordPart = WordNode["parts"][number];
+export type WordPart = WordNode["parts"][number];
 
 /** The text of a word that needs no expansion. */
 export function literalOf(word: Redirection["target"] | null): string | undefined {
@@ -45,14 +45,23 @@ export function commandOf(name: string, ...args: WordNode[]): SimpleCommandNode 
   return { type: "SimpleCommand", name: wordOf(name), args, assignments: [], redirections: [] };
 }
 
-/** With `isTested` it ends in `&& :`, which keeps its exit code and keeps `set -e` from acting on it. */
+/** With `isTested` it ends in `&& { }`, which keeps its exit code and keeps `set -e` from acting on it. */
 export function statementOf(pipeline: PipelineNode, isTested = false): StatementNode {
-  const pipelines = isTested ? [pipeline, pipelineOf(commandOf(":"))] : [pipeline];
+  const pipelines = isTested ? [pipeline, pipelineOf(groupOf())] : [pipeline];
   return { type: "Statement", pipelines, operators: isTested ? ["&&"] : [], background: false };
 }
 
 export function groupOf(...body: StatementNode[]): CommandNode {
   return { type: "Group", body, redirections: [] };
+}
+
+/** Moves the whole pipeline into a group, where its stages still pass bytes to each other. */
+export function enclose(pipeline: PipelineNode, isTested: boolean): CommandNode & { type: "Group" } {
+  const body = [statementOf({ ...pipeline, negated: false, timed: false }, isTested)];
+  const group: CommandNode = { type: "Group", body, redirections: [] };
+  pipeline.commands = [group];
+  pipeline.pipeStderr = undefined;
+  return group;
 }
 
 /** Quotes text so that bash reads it as one word. */
@@ -65,19 +74,37 @@ export function quote(text: string): string {
  * `!`, `&&` or `||` takes its exit code, which just-bash forgets inside a group.
  */
 export function forEachPipeline(node: unknown, visit: (pipeline: PipelineNode, isTested: boolean) => void): void {
+  forEachNode(node, (each) => {
+    if (each.type !== "Statement") return;
+    const { pipelines } = each as StatementNode;
+    for (const pipeline of pipelines) visit(pipeline, pipeline.negated || pipeline !== pipelines.at(-1));
+  });
+}
+
+export function forEachNode(node: unknown, visit: (node: { type?: string }) => void): void {
   if (typeof node !== "object" || node === null) return;
-  for (const child of Object.values(node)) forEachPipeline(child, visit);
-  if ((node as { type?: string }).type !== "Statement") return;
-  const { pipelines } = node as StatementNode;
-  for (const pipeline of pipelines) visit(pipeline, pipeline.negated || pipeline !== pipelines.at(-1));
+  for (const child of Array.isArray(node) ? node : Object.values(node)) forEachNode(child, visit);
+  visit(node);
+}
+
+/** The names of the functions that a script defines. */
+export function functionsOf(script: ScriptNode): Set<string> {
+  const names = new Set<string>();
+  forEachCommand(script, (command) => command.type === "FunctionDef" && names.add(command.name));
+  return names;
 }
 
 export function forEachCommand(script: ScriptNode, visit: (command: CommandNode) => void): void {
   forEachPipeline(script, ({ commands }) => commands.forEach(visit));
 }
 
+/** `"$parameter"` */
+export function parameterOf(parameter: string): WordNode {
+  return {
+    type: "Word",
+    parts: [{ type: "DoubleQuoted", parts: [{ type: "ParameterExpansion", parameter, operation: null }] }],
+  };
+}
+
 /** `"$?"`, for a command that a rewrite adds, which must hand the exit code on. */
-export const LAST_EXIT_CODE: WordNode = {
-  type: "Word",
-  parts: [{ type: "DoubleQuoted", parts: [{ type: "ParameterExpansion", parameter: "?", operation: null }] }],
-};
+export const LAST_EXIT_CODE = parameterOf("?");

@@ -56,10 +56,8 @@ export const COMMANDS: ReadonlyMap<string, CommandSpec> = new Map<string, Comman
     name,
     { load: async () => (await import("./text/stock.js")).withPrefetch, wrapsOriginal: true },
   ]),
-  ...["echo", "printf"].map((name): [string, CommandSpec] => [
-    name,
-    { load: async () => (await import("./text/stock.js")).printingBytes, wrapsOriginal: true },
-  ]),
+  ["echo", { load: async () => (await import("./text/echo.js")).echo, pacesItself: true }],
+  ["printf", { load: async () => (await import("./text/stock.js")).printingBytes, wrapsOriginal: true }],
   // Languages
   ["sed", { load: async () => (await import("./sed/sed.js")).sed, pacesItself: true }],
   ["awk", { load: async () => (await import("./awk/awk.js")).awk }],

@@ -4,6 +4,7 @@ import type { Deadline } from "../../deadline.js";
 import { GrepfsError, messageOf } from "../../errors.js";
 import { baseName, comparePaths, isWithin, joinPath, parentPath, resolvePath } from "../../tree/paths.js";
 import { type Documents, pathInMount } from "../documents.js";
+import { restoreStrayBytes } from "../stray-bytes.js";
 import {
   allPaths,
   DIRECTORY_SIZE,
@@ -181,7 +182,8 @@ export class SessionFs extends ReadOnlyFs {
     const { typed } = this;
     try {
       await this.creatable(path, "open");
-      await this.options.scratch.write(path, content, append);
+      const isSubstitution = parentPath(path) === DESCRIPTORS;
+      await this.options.scratch.write(path, isSubstitution ? restoreStrayBytes(content) : content, append);
     } catch (error) {
       // `containFailedWrites` has just-bash print this message as it stands.
       throw new Error(`bash: ${typed}: ${problemOf(error) ?? messageOf(error)}`, { cause: error });
@@ -221,7 +223,7 @@ function bytesOf(content: string | Uint8Array, options: Encoding | undefined): B
   if (typeof content !== "string") return fromBuffer(content);
   const encoding = encodingOf(options);
   if (encoding === "binary" || encoding === "latin1") return content;
-  return encoding === "utf8" ? toBytes(content) : fromBuffer(Buffer.from(content, encoding));
+  return encoding === "utf8" ? restoreStrayBytes(toBytes(content)) : fromBuffer(Buffer.from(content, encoding));
 }
 
 function fixedFile(read: () => Bytes, mode: number): Inode {

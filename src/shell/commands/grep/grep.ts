@@ -1,3 +1,4 @@
+import { isAscii } from "../../../bytes.js";
 import { compilePattern } from "../../../search/pattern/compile.js";
 import type { PatternOptions } from "../../../search/pattern/pattern.js";
 import { invalid } from "../../arguments.js";
@@ -31,7 +32,9 @@ export async function grep(call: Invocation): Promise<number> {
   if (options.mode !== "unmatched" && selectsNothing(patterns, options, syntax)) return 1;
   if (syntax.syntax === "perl" && patterns.length > 1) throw invalid("the -P option only supports a single pattern");
   call.deadline.willCompile(patterns.join().length);
-  const pattern = compilePattern(patterns, syntax);
+  // `LC_ALL=C grep '[^ -~]'` is the usual way to look for bytes.
+  const bytewise = /^(?:C|POSIX)$/.test(call.host.variable("LC_ALL") ?? "") && patterns.every(isAscii);
+  const pattern = compilePattern(patterns, { ...syntax, unicode: !bytewise });
   for (const warning of pattern.warnings) call.warn(warning);
 
   const output = new Output(call, args.has("noMessages"));

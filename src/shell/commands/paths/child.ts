@@ -1,4 +1,4 @@
-import { type Bytes, toBytes } from "../../../bytes.js";
+import type { Bytes } from "../../../bytes.js";
 import { adviceFor, isNotFound } from "../../advice.js";
 import { PROBLEMS } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
@@ -29,13 +29,7 @@ interface ChildOptions {
 
 /** Passes the command's output on and gives its exit code, or undefined if there is no such command. */
 export async function runChild(call: Invocation, argv: string[], options: ChildOptions): Promise<number | undefined> {
-  const [name, first] = argv;
-  // echo is xargs' default and common in both, and starting the interpreter would cost far more than it does.
-  if (name === "echo" && !first?.startsWith("-")) {
-    call.write(toBytes(`${argv.slice(1).join(" ")}\n`));
-    await call.deadline.pause();
-    return 0;
-  }
+  const [name] = argv;
   const outcome = await call.spawn(argv, options.stdin, options.cwd);
   if (outcome.exitCode !== 127 || !isNotFound(name, outcome.stderr)) return call.relay(outcome);
   call.warn(`${options.shownName}: ${PROBLEMS.ENOENT}`);

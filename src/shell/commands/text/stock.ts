@@ -1,9 +1,12 @@
-import { type Bytes, toBytes, toText } from "../../../bytes.js";
+import { type Bytes, isAscii, toBytes, toText } from "../../../bytes.js";
+import { invalid } from "../../arguments.js";
 import { problemOf } from "../../fs/errno.js";
 import { findOperands, warnOfInput } from "../../inputs.js";
 import type { Command, Host } from "../../invocation.js";
+import { restoreStrayBytes } from "../../stray-bytes.js";
 import { isWorthPrefetching } from "../paths/lookahead.js";
 import { withPlainErrors } from "../writers.js";
+import { bytesOfEscape, NUMERIC_ESCAPE } from "./echo.js";
 
 /* Small corrections around commands that stay just-bash's. */
 
@@ -11,8 +14,13 @@ import { withPlainErrors } from "../writers.js";
 export const withPrefetch: Command = async (call) => {
   const operands = await findOperands(call, call.args);
   await call.files.read(operands.flatMap(({ file }) => (file && isWorthPrefetching(file) ? file : [])));
+  // Most of them take `-` for a file's name, and read stdin only when there is no operand.
+  const args = call.args.filter((arg) => arg !== "-");
+  if (args.length < call.args.length && operands.some(({ file }) => file)) {
+    throw invalid(`cannot read stdin beside files: use cat FILE - | ${call.name}`);
+  }
   try {
-    return await withPlainErrors(call);
+    return await withPlainErrors(call, args);
   } catch (error) {
     // These commands throw at the first operand that they cannot read.
     const problem = problemOf(error);
@@ -27,26 +35,23 @@ export const withPrefetch: Command = async (call) => {
 
 /** Private-use characters, one for each byte. */
 const FIRST_STAND_IN = 0xf700;
-const NUMERIC_ESCAPE = String.raw`x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8}`;
-const ECHO_ESCAPE = new RegExp(String.raw`\\(0[0-7]{0,3}|${NUMERIC_ESCAPE}|.)`, "gs");
 const FORMAT_ESCAPE = new RegExp(String.raw`\\([0-7]{1,3}|${NUMERIC_ESCAPE}|.)`, "gs");
 
 /**
- * just-bash's echo and printf work on characters, where bash pads by bytes and can print any byte. So each byte over
- * 127 passes through them as one stand-in character.
+ * just-bash's printf works on characters, where bash pads by bytes and can print any byte. So each byte over
+ * 127 passes through it as one stand-in character.
  */
 export const printingBytes: Command = async (call) => {
   const original = call.host.original as NonNullable<Host["original"]>;
-  const args = call.name === "echo" ? echoArguments(call.args) : printfArguments(call.args);
+  const args = printfArguments(call.args);
   if (args.every((arg, at) => arg === call.args[at])) return call.relay(await original(args));
   const outcome = await original(args);
-  return call.relay({ ...outcome, stdout: restore(toText(outcome.stdout)), stderr: toText(restore(outcome.stderr)) });
+  return call.relay({
+    ...outcome,
+    stdout: restoreStrayBytes(restore(toText(outcome.stdout))),
+    stderr: toText(restore(outcome.stderr)),
+  });
 };
-
-function echoArguments(args: readonly string[]): readonly string[] {
-  const escapes = args[0] === "-n" ? args[1] : args[0];
-  return /^-(?:e|ne|en)$/.test(escapes) ? args.map((arg) => disguise(arg, ECHO_ESCAPE)) : args;
-}
 
 function printfArguments(args: readonly string[]): readonly string[] {
   const formatAt = args[0] === "--" ? 1 : 0;
@@ -66,9 +71,8 @@ function disguise(text: string, escapes: RegExp | undefined): string {
 }
 
 function highBytesOf(code: string): Bytes | undefined {
-  const value = /^\d/.test(code) ? Number.parseInt(code, 8) & 0xff : Number.parseInt(code.slice(1), 16);
-  if (!(value >= 0x80 && value <= 0x10ffff)) return undefined;
-  return /^u/i.test(code) ? toBytes(String.fromCodePoint(value)) : String.fromCharCode(value);
+  const bytes = /^(?:[0-7]|[xuU].)/.test(code) ? bytesOfEscape(code) : "";
+  return isAscii(bytes) ? undefined : bytes;
 }
 
 function restore(text: string): Bytes {
