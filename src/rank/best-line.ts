@@ -7,7 +7,7 @@ import { termsOf } from "./terms.js";
 /** A later line must hold this much more of the query, since reading goes on from the line given. */
 const LEAD_OF_LATER_LINE = 1.3;
 /** A rule, a fence, or a tag with nothing in it. */
-const SAYS_NOTHING = /^(?:\xef\xbb\xbf)?[^\w\x80-\xff]*$|^\s*(?:<\/?\w+>|```.*)\s*$/;
+const SAYS_NOTHING = /^(?:\xef\xbb\xbf)?[^\w\x80-\xff]*$|^\s*(?:<\/?\w+>?|```.*)\s*$/;
 
 /** The line of a passage with the most of the query, or else its first with words. `blocks` cover the passage. */
 export function bestLine(

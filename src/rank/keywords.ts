@@ -1,9 +1,9 @@
 import type { Deadline } from "../deadline.js";
 import type { Evidence, ScoredPassage } from "./evidence.js";
-import { keyOf, type PageIndex } from "./page-index.js";
+import { Findings, keyOf, type PageIndex } from "./page-index.js";
 import type { QueryTerm } from "./terms.js";
 
-const SHARES = { whole: 0.35, best: 0.35, title: 0.3 };
+const SHARES = { whole: 0.4, best: 0.35, title: 0.25 };
 const SATURATION = 1.2;
 /** Passages are cut to about one size, so their usual length is a constant. */
 const USUAL_PASSAGE_BYTES = 600;
@@ -31,7 +31,7 @@ export async function scoreKeywords(
   const filesWith = terms.map(() => 0);
   /** For each term of each matching file: the term, its count in the title, and where its pairs in `found` end. */
   const matches: number[] = [];
-  const found: number[] = [];
+  const found = new Findings();
   const firstMatch = new Uint32Array(pages.length + 1);
   let [matchingFiles, matchingBytes] = [0, 0];
   for (let place = 0; place < pages.length; place++) {
@@ -48,7 +48,7 @@ export async function scoreKeywords(
       matchingFiles++;
       matchingBytes += page.size;
     }
-    if (place % 512 === 511) await deadline.pause();
+    if (place % 64 === 63) await deadline.pause();
   }
   const rarities = filesWith.map((count, term) => {
     return terms[term].weight * Math.log(1 + (pages.length - count + 0.5) / (count + 0.5));
@@ -56,6 +56,7 @@ export async function scoreKeywords(
   const total = rarities.reduce((sum, rarity) => sum + rarity, 0);
   const weights = rarities.map((rarity) => rarity / total);
 
+  const { pairs } = found;
   let byPassage = new Float64Array(0);
   /** Also leaves the score of each of the file's passages in `byPassage`. */
   const scoreFile = (place: number): number => {
@@ -67,10 +68,10 @@ export async function scoreKeywords(
       const weight = weights[matches[match]];
       let count = 0;
       for (let at = match === 0 ? 0 : matches[match - 1]; at < matches[match + 2]; at += 2) {
-        const passage = found[at];
-        count += found[at + 1];
+        const passage = pairs[at];
+        count += pairs[at + 1];
         byPassage[passage] +=
-          weight * saturate(found[at + 1], (ends[passage] - starts[passage]) / USUAL_PASSAGE_BYTES, 0.5);
+          weight * saturate(pairs[at + 1], (ends[passage] - starts[passage]) / USUAL_PASSAGE_BYTES, 0.5);
         best = Math.max(best, byPassage[passage]);
       }
       whole += weight * saturate(count, (size * matchingFiles) / matchingBytes, 0.75);
@@ -81,7 +82,7 @@ export async function scoreKeywords(
   const scores = new Float64Array(pages.length);
   for (let place = 0; place < pages.length; place++) {
     if (firstMatch[place + 1] > firstMatch[place]) scores[place] = scoreFile(place);
-    if (place % 512 === 511) await deadline.pause();
+    if (place % 64 === 63) await deadline.pause();
   }
   const passagesOf = (place: number): ScoredPassage[] => {
     if (scores[place] === 0) return [];

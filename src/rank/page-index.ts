@@ -1,8 +1,7 @@
 import { endianness } from "node:os";
 import type { Sized } from "../backend/cache.js";
-import { type Bytes, toBytes, toText } from "../bytes.js";
+import { type Bytes, toBuffer } from "../bytes.js";
 import type { Deadline } from "../deadline.js";
-import { firstWhere } from "../snapshot/sorted.js";
 import { formatOf, Outline } from "./passages.js";
 import { termsOf } from "./terms.js";
 
@@ -25,6 +24,8 @@ const ARRAY_OVERHEAD = 200;
 interface Run {
   readonly firstPassage: number;
   readonly postings: Int32Array;
+  /** Where each range of hashes starts. A query visits every file, and a binary search would miss the CPU's cache at each step. */
+  readonly buckets: Int32Array;
 }
 
 /** A term's hash, as it stands in a posting. */
@@ -40,6 +41,22 @@ export function keyOf(term: string): TermKey {
   return [high, low & TERM_MASK];
 }
 
+/** Pairs of a passage and a count. A query can find a million, which a plain array would make mostly garbage of. */
+export class Findings {
+  pairs = new Int32Array(16 * 1024);
+  length = 0;
+
+  add(passage: number, count: number): void {
+    if (this.length === this.pairs.length) {
+      const larger = new Int32Array(4 * this.length);
+      larger.set(this.pairs);
+      this.pairs = larger;
+    }
+    this.pairs[this.length++] = passage;
+    this.pairs[this.length++] = count;
+  }
+}
+
 /** The words of one file. It owes nothing to other files, so it outlasts their changes and tells nothing of them. */
 export class PageIndex {
   private constructor(
@@ -52,45 +69,49 @@ export class PageIndex {
 
   static async build(path: string, text: Bytes, deadline: Deadline): Promise<Sized<PageIndex>> {
     const outline = new Outline(text, formatOf(path));
+    const bytes = toBuffer(text);
     const runs: Run[] = [];
     const [starts, ends]: number[][] = [[], []];
     let firstPassage = 0;
     for (const { start, end, headings } of outline.passages()) {
       const place = starts.length - firstPassage;
-      addWords(text, start, end, place, 1);
+      addWords(bytes.subarray(start, end), place, 1);
       for (const [at, heading] of headings.entries()) {
-        addWords(heading, 0, heading.length, place, at === headings.length - 1 ? HEADING_WEIGHT : 1);
+        addWords(toBuffer(heading), place, at === headings.length - 1 ? HEADING_WEIGHT : 1);
       }
       starts.push(start);
       ends.push(end);
       if (pendingCount < RUN_POSTINGS && place + 1 < ABOUT) continue;
-      runs.push({ firstPassage, postings: takePostings() });
+      runs.push(takeRun(firstPassage));
       firstPassage = starts.length;
       await deadline.pause();
     }
     if (starts.length > 0) {
-      const name = toBytes(path.replace(/\.\w+$/, ""));
-      addWords(outline.title, 0, outline.title.length, ABOUT, TITLE_WEIGHT);
-      addWords(outline.description, 0, outline.description.length, ABOUT, 1);
-      addWords(name, 0, name.length, ABOUT, PATH_WEIGHT);
-      runs.push({ firstPassage, postings: takePostings() });
+      addWords(toBuffer(outline.title), ABOUT, TITLE_WEIGHT);
+      addWords(toBuffer(outline.description), ABOUT, 1);
+      addWords(Buffer.from(path.replace(/\.\w+$/, "")), ABOUT, PATH_WEIGHT);
+      runs.push(takeRun(firstPassage));
     }
-    const bytes = runs.reduce((sum, { postings }) => sum + postings.byteLength + ARRAY_OVERHEAD, 8 * starts.length);
+    const held = runs.reduce(
+      (sum, { postings }) => sum + postings.buffer.byteLength + ARRAY_OVERHEAD,
+      8 * starts.length,
+    );
     const value = new PageIndex(runs, Uint32Array.from(starts), Uint32Array.from(ends), text.length);
-    return { value, bytes: bytes + 2 * ARRAY_OVERHEAD };
+    return { value, bytes: held + 2 * ARRAY_OVERHEAD };
   }
 
   /** Adds a passage and a count to `found` for each that has the term. Gives its count in the title and the like. */
-  find([high, low]: TermKey, found: number[]): number {
+  find([high, low]: TermKey, found: Findings): number {
     let about = 0;
-    for (const { firstPassage, postings } of this.runs) {
-      const first = firstWhere(0, postings.length >> 1, (at) => postings[2 * at + HIGH] >= high);
-      for (let at = 2 * first; at < postings.length && postings[at + HIGH] === high; at += 2) {
+    for (const { firstPassage, postings, buckets } of this.runs) {
+      let at = buckets[bucketOf(high, buckets.length)];
+      while (at < postings.length && postings[at + HIGH] < high) at += 2;
+      for (; at < postings.length && postings[at + HIGH] === high; at += 2) {
         const rest = postings[at + LOW];
         if ((rest & TERM_MASK) !== low) continue;
         const place = (rest >> 8) & ABOUT;
         if (place === ABOUT) about = rest & MAX_COUNT;
-        else found.push(firstPassage + place, rest & MAX_COUNT);
+        else found.add(firstPassage + place, rest & MAX_COUNT);
       }
     }
     return about;
@@ -109,21 +130,23 @@ const MAX_REMEMBERED_BYTES = 40;
 const rememberedHashes = new Int32Array(2 << REMEMBERED_BITS);
 const rememberedKeys = new Array<number[] | undefined>(1 << REMEMBERED_BITS).fill(undefined);
 
-function addWords(text: Bytes, start: number, end: number, place: number, weight: number): void {
+function addWords(text: Buffer, place: number, weight: number): void {
   const tail = (place << 8) | weight;
-  for (let at = start; at < end; at++) {
-    if (!IN_WORD[text.charCodeAt(at)]) continue;
+  const end = text.length;
+  for (let at = 0; at < end; at++) {
+    if (!IN_WORD[text[at]]) continue;
     const from = at;
     let first = 0;
     let second = 0;
-    for (; at < end && IN_WORD[text.charCodeAt(at)]; at++) {
-      first = Math.imul(first ^ text.charCodeAt(at), 0x9e3779b1);
+    for (; at < end && IN_WORD[text[at]]; at++) {
+      first = Math.imul(first ^ text[at], 0x9e3779b1);
       second = Math.imul(second + (first ^ (first >>> 15)), 0x85ebca6b);
     }
     const slot = first >>> (32 - REMEMBERED_BITS);
     let keys = rememberedKeys[slot];
     if (!keys || rememberedHashes[2 * slot] !== first || rememberedHashes[2 * slot + 1] !== second) {
-      keys = termsOf(toText(text.slice(from, at))).flatMap(keyOf);
+      keys = [];
+      for (const term of termsOf(text.toString("utf8", from, at))) keys.push(...keyOf(term));
       if (at - from <= MAX_REMEMBERED_BYTES) {
         rememberedKeys[slot] = keys;
         rememberedHashes[2 * slot] = first;
@@ -138,7 +161,7 @@ function addWords(text: Bytes, start: number, end: number, place: number, weight
 }
 
 /** Sorts the pending postings, and sums those of one term and passage. */
-function takePostings(): Int32Array {
+function takeRun(firstPassage: number): Run {
   new BigInt64Array(pending.buffer, 0, pendingCount).sort();
   let last = -2;
   for (let at = 0; at < 2 * pendingCount; at += 2) {
@@ -152,5 +175,16 @@ function takePostings(): Int32Array {
     }
   }
   pendingCount = 0;
-  return pending.slice(0, last + 2);
+  const length = last + 2;
+  const memory = new Int32Array(length + 1 + (length >> 3));
+  memory.set(pending.subarray(0, length));
+  const buckets = memory.subarray(length).fill(length);
+  for (let at = 0, next = 0; at < length; at += 2) {
+    for (const bucket = bucketOf(memory[at + HIGH], buckets.length); next <= bucket; next++) buckets[next] = at;
+  }
+  return { firstPassage, postings: memory.subarray(0, length), buckets };
+}
+
+function bucketOf(high: number, count: number): number {
+  return (((high >> 16) + 0x8000) * count) >>> 16;
 }

@@ -89,7 +89,10 @@ export class Outline {
   /** What a model reads of a passage: where it stands, then its text without the markup that says nothing. */
   textOf({ start, end, headings }: Passage): string {
     const { title, description } = this;
-    const body = start < this.bodyStart && title ? "" : this.text.slice(start, end);
+    const body =
+      start < this.bodyStart && title
+        ? ""
+        : this.text.slice(start, start < this.bodyStart ? Math.min(end, MAX_BYTES) : end);
     const place = [title, ...headings.filter((heading) => heading !== title)].filter(Boolean).join(" > ");
     const text = toText([place, description, body].filter(Boolean).join("\n"));
     const plain = this.format === "code" ? text : text.replace(MARKUP, " ");

@@ -7,13 +7,17 @@ import { bestPlaces, type Evidence, type ScoredPassage } from "./evidence.js";
 import { scoreKeywords } from "./keywords.js";
 import { type Identify, Pages } from "./pages.js";
 import { queryTermsOf } from "./terms.js";
+import { translationsAmong } from "./translations.js";
 import { scoreVectors, type VectorSource } from "./vectors.js";
 
 /** The best files by keywords, whose vectors are compared in full. */
 const FAVOURED_FILES = 30;
 /** Models differ in how similar they find unrelated texts, so the file at this rank stands for that. */
 const BACKGROUND_RANK = 100;
-/** Each further passage of a file keeps this much of its score, so that one file does not crowd out the rest. */
+const KEYWORD_WEIGHT = 2;
+/** A query of a word or two is most often a name, which a model knows nothing of. */
+const LOOKUP_WEIGHT = 8;
+/** A translation, or a further passage of a file, keeps this much of its score, so that one page does not crowd out the rest. */
 const REPEAT_DISCOUNT = 0.5;
 /** Larger files are read only where their passages are. */
 const MAX_BYTES_READ_WHOLE = 128 * 1024;
@@ -39,7 +43,7 @@ export class Ranker {
   }
 
   async rank(files: readonly FileEntry[], query: RankQuery, cost: Cost, content: ContentSource): Promise<RankedLine[]> {
-    const { vectors } = this;
+    const vectors = this.vectors?.appliesTo(query.text) ? this.vectors : undefined;
     const deadline = new Deadline(query.timeoutMs);
     const terms = queryTermsOf(query.text);
     const [vector, pages] = await Promise.all([
@@ -47,31 +51,39 @@ export class Ranker {
       terms.length > 0 ? this.pages.load(files, terms, content, deadline, cost) : files.map(() => undefined),
     ]);
     const keywords = await scoreKeywords(pages, terms, deadline);
+    const translations = translationsAmong(files, keywords.scores);
+    for (const place of translations) keywords.scores[place] *= REPEAT_DISCOUNT;
     let parts: Weighted[] = [{ evidence: keywords, weight: 1 }];
     if (vectors && vector) {
       const favoured = new Set(bestPlaces(keywords.scores, FAVOURED_FILES));
-      parts = balance(keywords, await scoreVectors(vectors, files, vector, favoured, deadline, cost));
+      const words = Math.max(1, terms.filter(({ weight }) => weight === 1).length);
+      parts = balance(
+        keywords,
+        await scoreVectors(vectors, files, vector, { favoured, passedOver: translations }, deadline, cost),
+        words,
+      );
     }
     const hits = await bestHits(parts, query, deadline);
     const blocks = await readHits(files, hits, content, cost);
-    const lines = new Map<string, RankedLine>();
+    const lines: RankedLine[] = [];
     for (const [at, hit] of hits.entries()) {
-      const line = { index: hit.place, score: hit.score, ...bestLine(blocks[at], hit, keywords.weights) };
-      // One long line can be several passages.
-      if (!lines.has(`${line.index}:${line.line}`)) lines.set(`${line.index}:${line.line}`, line);
+      lines.push({ index: hit.place, score: hit.score, ...bestLine(blocks[at], hit, keywords.weights) });
       await deadline.pause();
     }
-    return [...lines.values()];
+    return lines;
   }
 }
 
 /** Weights that add up to 1, and give similarity the same say however narrow the model's range of it is. */
-function balance(keywords: Evidence, similar: Evidence): Weighted[] {
+function balance(keywords: Evidence, similar: Evidence, words: number): Weighted[] {
   const best = bestPlaces(similar.scores, BACKGROUND_RANK).map((place) => similar.scores[place]);
   const range = (best[0] ?? 0) - (best[BACKGROUND_RANK - 1] ?? 0);
-  const weight = range / (range + 1) || 1;
+  const say = range * (KEYWORD_WEIGHT + LOOKUP_WEIGHT / words ** 2);
+  const weight = say / (say + 1) || 1;
+  // A word or two in common says little about a question, and most of its words say much.
+  const scores = keywords.scores.map((score) => score * score);
   return [
-    { evidence: keywords, weight },
+    { evidence: { ...keywords, scores }, weight },
     { evidence: similar, weight: 1 - weight },
   ];
 }

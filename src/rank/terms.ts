@@ -3,11 +3,14 @@ import { toBytes } from "../bytes.js";
 import { GrepfsError } from "../errors.js";
 
 const MAX_WORD_LENGTH = 64;
-const MAX_QUERY_TERMS = 64;
+const MAX_QUERY_LENGTH = 2000;
+/** More would narrow nothing. */
+const MAX_TERMS_IN_PLAN = 64;
 
 /** Scripts without spaces between words. They count by characters and by pairs of characters. */
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
 const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}_])+`, "gu");
+const PLAIN_WORD = new RegExp(`^[A-Za-z0-9][a-z0-9]{0,${MAX_WORD_LENGTH - 1}}$`);
 const IDENTIFIER_JOINT = /_+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 
 const STOP_WORDS = new Set(
@@ -16,18 +19,27 @@ const STOP_WORDS = new Set(
   were what when where which who why will with would you your`.split(/\s+/),
 );
 
-/** Each is tried once, in this order, and leaves three letters or more. */
-const SUFFIXES = [
-  /(?<=...[^su]|^..[^su])s$/,
-  /(?<=[aeiouy].+|..[aeiouy].*)(?<=...)(?:ing|(?<!e)ed)$|(?<=.....)ly$/,
-  /(?<=.....)(?:ation|ate?|ment)$|(?<=....[ts])ion$/,
-  /(?<=...)(?:ie|[eiy])$/,
-  /(?<=..([bdgmnprt]))\1$/,
+const CHINESE_STOP_WORDS = /如何|怎[么样]|为?什么|是否|可以|(?<!目)的|[吗呢]/g;
+
+/** Each is tried once, in this order, and must leave this many letters. */
+const SUFFIXES: readonly (readonly [RegExp, number])[] = [
+  [/s$(?<![su]s)/, 3],
+  [/(?:ing|ed)$(?<!eed|embed)(?<=[aeiouy].*(?:ing|ed))/, 3],
+  [/ly$/, 5],
+  [/(?:ation|ate?|ment|(?<=[ts])ion)$/, 5],
+  [/(?:ie|[eiy])$/, 3],
+  [/[bdgmnprt]$(?<=\1(.))/, 3],
 ];
 
 /** Light English stemming. A stem is always a prefix of its word, so the trigram index can find the files with it. */
 function stem(word: string): string {
-  return /^[a-z]+$/.test(word) ? SUFFIXES.reduce((rest, suffix) => rest.replace(suffix, ""), word) : word;
+  if (!/^[a-z]{4,}$/.test(word)) return word;
+  let rest = word;
+  for (const [suffix, least] of SUFFIXES) {
+    const at = rest.search(suffix);
+    if (at >= least) rest = rest.slice(0, at);
+  }
+  return rest;
 }
 
 /** An identifier counts as a whole, and then by its parts. */
@@ -41,6 +53,7 @@ function pairsOf(characters: readonly string[]): string[] {
 }
 
 export function termsOf(text: string): string[] {
+  if (PLAIN_WORD.test(text)) return [stem(text.toLowerCase())];
   return [...text.matchAll(WORD)].flatMap(([word, unspaced]) =>
     unspaced ? [...word, ...pairsOf([...word])] : wordsOf(word).map(stem),
   );
@@ -51,24 +64,25 @@ export interface QueryTerm {
   readonly weight: number;
 }
 
-/** Common English words count only in a query that has no others. */
+/** Common words count only in a query that has no others. */
 export function queryTermsOf(query: string): QueryTerm[] {
-  const matches = [...query.matchAll(WORD)];
-  const telling = matches.filter(([word]) => !STOP_WORDS.has(word.toLowerCase()));
+  if (query.length > MAX_QUERY_LENGTH)
+    throw new GrepfsError("invalid_input", `the query is over ${MAX_QUERY_LENGTH} characters: shorten it`);
+  if (query.trim() === "") throw new GrepfsError("invalid_input", "the query is empty");
+  const telling = [...query.replace(CHINESE_STOP_WORDS, " ").matchAll(WORD)].filter(
+    ([word]) => !STOP_WORDS.has(word.toLowerCase()),
+  );
   const weights = new Map<string, number>();
   const add = (terms: readonly string[], weight: number) => {
     for (const term of terms) weights.set(term, Math.max(weight, weights.get(term) ?? 0));
   };
-  for (const [word, unspaced] of telling.length > 0 ? telling : matches) {
+  for (const [word, unspaced] of telling.length > 0 ? telling : query.matchAll(WORD)) {
     if (unspaced) add([...word].length === 1 ? [word] : pairsOf([...word]), 1);
     else {
       const terms = wordsOf(word).map(stem);
       add(terms, 1 / terms.length);
       add(terms.slice(0, 1), 1);
     }
-  }
-  if (weights.size > MAX_QUERY_TERMS) {
-    throw new GrepfsError("invalid_input", `the query has over ${MAX_QUERY_TERMS} different words: shorten it`);
   }
   return [...weights].map(([text, weight]) => ({ text, weight }));
 }
@@ -79,5 +93,5 @@ export function planOf(terms: readonly QueryTerm[]): Plan {
     const [longest] = text.split(/[^\w\p{Lo}]/u).sort((a, b) => b.length - a.length);
     return longest ? { kind: "text", text: foldBytes(toBytes(longest)) } : ALL;
   });
-  return parts.includes(ALL) ? ALL : { kind: "or", parts };
+  return parts.includes(ALL) || parts.length > MAX_TERMS_IN_PLAN ? ALL : { kind: "or", parts };
 }

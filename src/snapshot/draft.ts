@@ -10,7 +10,7 @@ import { joinBlocks } from "../backend/blocks.js";
 import type { DraftEmbedding } from "../backend/ranking.js";
 import { type Bytes, toBuffer } from "../bytes.js";
 import { GrepfsError } from "../errors.js";
-import { type Embedders, isSameModel } from "../rank/embed/embedders.js";
+import type { Embedders } from "../rank/embed/embedders.js";
 import type { FileEntry } from "../tree/entry.js";
 import { segmentsToRewrite } from "./compaction.js";
 import { type DraftFile, DraftFiles } from "./draft-files.js";
@@ -129,7 +129,7 @@ export class SnapshotDraft extends DraftFiles {
     const configured = mode === "replace" || !base ? embedders.configured : undefined;
     const model = asked?.model ?? stored?.map.model ?? configured?.model;
     if (model === undefined) return undefined;
-    const reuses = stored && this.reusesContent && isSameModel(stored.map.model, model);
+    const reuses = stored && this.reusesContent && stored.map.model === model;
     return new VectorWriter(this.uploader, {
       ...embedding,
       model,

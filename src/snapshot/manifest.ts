@@ -1,5 +1,6 @@
 import type { Settings } from "../backend/backend.js";
 import { type Bytes, fromBuffer, toBuffer } from "../bytes.js";
+import type { ModelRecord } from "../rank/embed/embedders.js";
 import { type Access, accessKey } from "../tree/access.js";
 import type { ContentFacts, FileInfo, Pointer } from "../tree/entry.js";
 import { Tree } from "../tree/tree.js";
@@ -27,10 +28,7 @@ export interface PackPlace {
 }
 
 /** Where each file's vectors are, a row for each passage. The columns are by file id. */
-export interface VectorMap {
-  readonly model: string;
-  /** 0 until a passage has been embedded. */
-  readonly dimensions: number;
+export interface VectorMap extends ModelRecord {
   /** All the packs of each group in use. */
   readonly packs: readonly PackPlace[];
   readonly packOf: Uint32Array;
@@ -51,7 +49,7 @@ interface Header {
   /** By file id, for the files that have one. */
   readonly urls: Record<number, string>;
   readonly pointers: Record<number, Pointer>;
-  readonly vectors: Pick<VectorMap, "model" | "dimensions" | "packs"> | undefined;
+  readonly vectors: Pick<VectorMap, "model" | "dimensions" | "probe" | "packs"> | undefined;
 }
 
 export interface ManifestFile {
@@ -61,7 +59,7 @@ export interface ManifestFile {
 }
 
 export function encodeManifest(files: readonly ManifestFile[], settings: Settings, map?: VectorMap): Buffer {
-  const vectors = map && { model: map.model, dimensions: map.dimensions, packs: map.packs };
+  const vectors = map && { model: map.model, dimensions: map.dimensions, probe: map.probe, packs: map.packs };
   const access: Access[] = [];
   const header: Header = { settings, access, urls: {}, pointers: {}, vectors };
   const classes = new Map<string, number>();
@@ -129,7 +127,7 @@ function readVectorMap(header: NonNullable<Header["vectors"]>, sections: Section
   expect(typeof model === "string" && Number.isInteger(dimensions) && Array.isArray(packs));
   expect(packs.every((pack) => typeof pack?.group === "string"));
   const [packOf, firstRows, rowCounts] = [0, 0, 0].map(() => sections.column(Uint32Array, count));
-  return { model, dimensions, packs, packOf, firstRows, rowCounts };
+  return { ...header, packOf, firstRows, rowCounts };
 }
 
 function isAccess(access: Access | null): boolean {

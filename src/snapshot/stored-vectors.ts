@@ -1,7 +1,7 @@
 import type { Cost } from "../backend/backend.js";
 import type { Sized } from "../backend/cache.js";
 import { type Bytes, fromBuffer, toBuffer } from "../bytes.js";
-import type { Embedders } from "../rank/embed/embedders.js";
+import { type Embedders, readsScriptOf } from "../rank/embed/embedders.js";
 import { type FileVectors, VectorRows, type VectorSource } from "../rank/vectors.js";
 import type { Store } from "../stores/store.js";
 import type { FileEntry } from "../tree/entry.js";
@@ -76,8 +76,8 @@ export class StoredVectors implements VectorSource {
     });
   }
 
-  get isOff(): boolean {
-    return this.embedders.isOff;
+  appliesTo(query: string): boolean {
+    return !this.embedders.isOff && readsScriptOf(this.map.model, query);
   }
 
   get canEmbed(): boolean {
@@ -86,7 +86,9 @@ export class StoredVectors implements VectorSource {
 
   async embedQuery(text: string, timeoutMs: number): Promise<Float32Array> {
     const { model, dimensions } = this.map;
-    return (await this.embedders.matching(model).embed([text], dimensions, AbortSignal.timeout(timeoutMs)))[0];
+    const [embedder, signal] = [this.embedders.matching(model), AbortSignal.timeout(timeoutMs)];
+    await embedder.verify(this.map, signal);
+    return (await embedder.embed([text], dimensions, signal))[0];
   }
 
   countOf({ id }: FileEntry): number {

@@ -48,6 +48,7 @@ export class VectorWriter {
   private readonly packs: PackPlace[];
   private readonly deadline: Deadline;
   private dimensions: number;
+  private probe: VectorMap["probe"];
   /** Files whose rows wait for `unembedded`, and the vectors at hand for them, by hash. */
   private waiting: { key: string; passages: Omit<VectorRow, keyof Vector>[] }[] = [];
   private readonly known = new Map<Bytes, Vector>();
@@ -64,6 +65,7 @@ export class VectorWriter {
     const { base, signal } = options;
     this.deadline = new Deadline(Infinity, signal);
     this.dimensions = base?.vectors.map.dimensions ?? 0;
+    this.probe = base?.vectors.map.probe;
     this.packs = [...(base?.vectors.map.packs ?? [])];
     for (const file of base?.files.values() ?? []) {
       const { packOf, firstRows, rowCounts } = (base as NonNullable<typeof base>).vectors.map;
@@ -131,6 +133,7 @@ export class VectorWriter {
     return {
       model: this.options.model,
       dimensions: this.dimensions,
+      probe: this.probe,
       packs,
       packOf: Uint32Array.from(extents, (extent) => (extent && places.get(extent.pack)) ?? 0),
       firstRows: Uint32Array.from(extents, (extent) => extent?.first ?? 0),
@@ -147,11 +150,15 @@ export class VectorWriter {
   private async embed(): Promise<void> {
     const { unembedded, options } = this;
     if (unembedded.size === 0) return;
-    const vectors = await options
-      .embedder()
+    const embedder = options.embedder();
+    const vectors = await embedder
       .embed([...unembedded.values()], this.dimensions, options.signal)
       .finally(() => this.deadline.check());
     this.dimensions = vectors[0].length;
+    this.probe = await embedder.verify(
+      { model: options.model, dimensions: this.dimensions, probe: this.probe },
+      options.signal,
+    );
     for (const [at, hash] of [...unembedded.keys()].entries()) this.known.set(hash, quantize(vectors[at]));
     unembedded.clear();
     this.embedded += vectors.length;

@@ -74,7 +74,7 @@ function brokenQuota(body, maxResults) {
   const metadatas = (body.metadatas ?? []).filter(Boolean);
   const quotas = {
     "Number of records": body.ids?.length > 300,
-    "Limit value": body.limit > maxResults,
+    "Limit value": (body.limit ?? body.n_results) > maxResults,
     "ID size": isOver(body.ids, 128),
     "Document size": isOver(body.documents, 16_384),
     "Metadata value size": isOver(metadatas.flatMap(Object.values), 8182),

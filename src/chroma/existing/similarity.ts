@@ -15,6 +15,7 @@ import type { ExistingCatalog } from "./existing-catalog.js";
 /** Enough that the best files are among them, though some have many near chunks. */
 const CHUNKS_FOR_EACH_RESULT = 10;
 const MIN_CHUNKS = 100;
+const MAX_LINE_BYTES = 1000;
 /** Python's client records its default function even where the writer brought vectors of another model. */
 const DEFAULT_DIMENSIONS = 384;
 
@@ -74,14 +75,22 @@ export class Similarity {
       );
       for (const [at, { row, index }] of batch.entries()) {
         const chunk = toBytes(row.document);
-        const start = joinBlocks(pages[at]).indexOf(chunk);
+        const page = joinBlocks(pages[at]);
+        const start = page.indexOf(chunk);
         if (start < 0) {
           throw new GrepfsError(
             "store_failed",
             `${files[index].path} changed since it was read: try again in a minute`,
           );
         }
-        const line = bestLine(pages[at], { start, end: start + chunk.length }, weights);
+        // A chunk may start or end in the middle of a line.
+        const lead = page.slice(Math.max(0, start - MAX_LINE_BYTES), start);
+        const tail = page.slice(start + chunk.length - 1, start + chunk.length + MAX_LINE_BYTES).indexOf("\n");
+        const range = {
+          start: start - lead.length + lead.lastIndexOf("\n") + 1,
+          end: start + chunk.length + Math.max(0, tail),
+        };
+        const line = bestLine(pages[at], range, weights);
         const key = `${index}:${line.line}`;
         if (!lines.has(key)) lines.set(key, { index, score: this.scoreOf(row.distance), ...line });
         await deadline.pause();

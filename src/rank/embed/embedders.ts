@@ -1,12 +1,30 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
 import type { EmbedFunction, EmbedOption } from "../../backend/ranking.js";
 import { GrepfsError, messageOf } from "../../errors.js";
 
 export const LOCAL_MODEL = "local:Xenova/all-MiniLM-L6-v2";
 const FOLDER = /^(?:\.{0,2}[/\\]|[A-Za-z]:[/\\])/;
+const UNNAMED = "function";
 const FORMS = '"local", "local:MODEL", a folder such as "./model", or "openai:MODEL"';
+
+const PROBE_TEXT = "How do I read a file? The cat sat on the mat, and 42 users logged in.";
+/** Allows for another quantization of the same model. */
+const MIN_PROBE_SIMILARITY = 0.95;
+
+/** What a snapshot records of the model behind its vectors. */
+export interface ModelRecord {
+  readonly model: string;
+  /** 0 until a passage has been embedded. */
+  readonly dimensions: number;
+  /** The vector of a fixed text, for a model whose name does not tell it from others. */
+  readonly probe?: readonly number[];
+}
+
+/** By function, or by local model, so that a process embeds each probe once. */
+const probes = new LRUCache<object | string, readonly number[]>({ max: 100 });
 
 type Run = (texts: string[], signal: AbortSignal | undefined) => ReturnType<EmbedFunction>;
 
@@ -17,6 +35,7 @@ export class Embedder {
     private readonly run: Run,
     /** False where it is known that a call would fail. */
     readonly isReady: () => boolean = () => true,
+    private readonly identity: object | string = run,
   ) {}
 
   /** `dimensions` is that of the vectors that these must go with, or 0. */
@@ -37,6 +56,23 @@ export class Embedder {
       }
     }
     return vectors;
+  }
+
+  /** Checks that this is the model on record, and gives the probe to record. */
+  async verify(
+    { dimensions, probe: recorded }: ModelRecord,
+    signal?: AbortSignal,
+  ): Promise<readonly number[] | undefined> {
+    if (!recorded && this.model !== `custom:${UNNAMED}` && !this.model.startsWith("local:")) return undefined;
+    const probe =
+      probes.get(this.identity) ??
+      Array.from((await this.embed([PROBE_TEXT], dimensions, signal))[0], (value) => Number(value.toPrecision(3)));
+    probes.set(this.identity, probe);
+    if (!recorded) return probe;
+    const dot = (a: readonly number[], b: readonly number[]) => a.reduce((sum, value, at) => sum + value * b[at], 0);
+    if (dot(probe, recorded) >= MIN_PROBE_SIMILARITY * Math.sqrt(dot(probe, probe) * dot(recorded, recorded)))
+      return recorded;
+    throw this.failed("it is not the one that made the workspace's vectors: use that, or index again with rebuild");
   }
 
   private failed(reason: string, cause?: unknown): GrepfsError {
@@ -94,12 +130,17 @@ function labelOf(model: string): string {
   return model.startsWith("local:") ? `local:${basename(model.slice("local:".length))}` : model;
 }
 
-export function isSameModel(a: string, b: string): boolean {
+function isSameModel(a: string, b: string): boolean {
   return labelOf(a) === labelOf(b);
 }
 
+/** The default model knows English, and finds all Chinese texts much alike. */
+export function readsScriptOf(model: string, query: string): boolean {
+  return !isSameModel(model, LOCAL_MODEL) || !/(?![\p{sc=Latin}\p{sc=Common}])\p{L}/u.test(query);
+}
+
 function toEmbedder(option: EmbedOption): Embedder {
-  if (typeof option === "function") return toEmbedder({ model: "function", embed: option });
+  if (typeof option === "function") return toEmbedder({ model: UNNAMED, embed: option });
   if (typeof option === "string") {
     const [, kind, name] = /^(local|openai):(.+)$/.exec(option === "local" ? LOCAL_MODEL : option) ?? [];
     if (kind === "openai") return endpoint(name, process.env.GREPFS_EMBED_URL, process.env.GREPFS_EMBED_KEY);
@@ -108,7 +149,7 @@ function toEmbedder(option: EmbedOption): Embedder {
   }
   const { model, embed, url, apiKey } = Object(option);
   if (typeof model === "string" && model !== "") {
-    if (typeof embed === "function") return new Embedder(`custom:${model}`, (texts) => embed(texts));
+    if (typeof embed === "function") return new Embedder(`custom:${model}`, (texts) => embed(texts), undefined, embed);
     if (typeof url === "string") return endpoint(model, url, apiKey);
   }
   throw new GrepfsError("invalid_input", `embed must be ${FORMS}, a function, { model, url } or { model, embed }`);
@@ -117,7 +158,12 @@ function toEmbedder(option: EmbedOption): Embedder {
 function local(name: string): Embedder {
   const source = FOLDER.test(name) ? resolve(name) : name;
   const run: Run = async (texts) => (await import("./local.js")).embedLocally(source, texts);
-  return new Embedder(`local:${source}`, run, () => hasTransformers() && (!FOLDER.test(source) || existsSync(source)));
+  return new Embedder(
+    `local:${source}`,
+    run,
+    () => hasTransformers() && (!FOLDER.test(source) || existsSync(source)),
+    source,
+  );
 }
 
 function hasTransformers(): boolean {

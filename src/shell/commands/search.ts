@@ -35,7 +35,7 @@ export const search: Command = async (call) => {
   }
   const [text, ...paths] = args.operands;
   const limit = toCount(args.value("count"));
-  if (!text?.trim()) throw invalid("give a query, as in: search 'how do I log in' [PATH...]");
+  if (text === undefined) throw invalid("give a query, as in: search 'how do I log in' [PATH...]");
   if (paths.length === 0 && call.plumbing.piped)
     throw invalid("it ranks documents, not its input: name files, or use grep");
   const found = [];
