@@ -4,7 +4,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, it } from "vitest";
-import { completer } from "../src/cli/shell/complete.js";
+import { completer } from "../src/repl/complete.js";
 import { makeFolder } from "./support/folders.js";
 import { workspaceOf } from "./support/workspaces.js";
 

@@ -1,13 +1,9 @@
 import { inspect } from "node:util";
 import { GrepfsError } from "../errors.js";
+import { printable } from "../repl/display.js";
 
 /** Not 1, which a caller of `grepfs exec "grep ..."` would take for "no match". */
 export const FAILURE = 2;
-
-/** Keeps a file's name from moving the cursor or faking a line. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
-}
 
 /** Our errors and the system's explain themselves. Anything else is a bug, and comes with its stack. */
 export function reportError(error: unknown): void {

@@ -1,9 +1,10 @@
 import type { Cost } from "../backend/backend.js";
+import { printable } from "../repl/display.js";
 import type { CallerOptions } from "../session/caller.js";
 import type { ExecResult } from "../session/session.js";
 import type { WorkspaceOptions } from "../workspace.js";
 import type { CallerFlags, SessionFlags } from "./options.js";
-import { count, formatBytes, printable } from "./report.js";
+import { count, formatBytes } from "./report.js";
 
 /** `--groups "$UNSET"` names no group, and so signs nobody in. */
 export function callerOf({ groups, signedIn }: CallerFlags): CallerOptions {

@@ -1,5 +1,6 @@
 import type { IndexSummary } from "../ingest/types.js";
-import { count, formatBytes, printable } from "./report.js";
+import { printable } from "../repl/display.js";
+import { count, formatBytes } from "./report.js";
 
 const MAX_EXAMPLES = 3;
 const MAX_KINDS = 12;

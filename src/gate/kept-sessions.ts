@@ -56,6 +56,10 @@ export class KeptSessions {
     this.byOwner.set(owner, (this.byOwner.get(owner) ?? new Map()).set(id, bytes));
   }
 
+  drop(id: string): void {
+    this.all.delete(id);
+  }
+
   clear(): void {
     this.all.clear();
   }

@@ -9,6 +9,10 @@ import { exec } from "./exec-route.js";
 import type { HttpOptions, Peer } from "./options.js";
 import { checkHostAndOrigin } from "./origins.js";
 import { errorResponse, JSON_TYPE, respond } from "./responses.js";
+import { addTerminal } from "./terminal/terminal.js";
+
+/** Reading an MCP message of this size costs no more than refusing it. A larger one waits for its caller's turn. */
+const SMALL_BODY_BYTES = 16 * 1024;
 
 export interface Handler {
   /** Pass the client's address, or all anonymous callers share one allowance. */
@@ -34,13 +38,18 @@ export function handlerOf(gate: Gate, options: HttpOptions): Handler {
   app.use(checkHostAndOrigin(options));
   app.get("/metrics", () => respond(gate.printMetrics(), { "content-type": "text/plain; version=0.0.4" }));
   addAfiRoutes(app, door);
+  if (options.terminal !== false) addTerminal(app, door);
   app.post(
     "/exec",
     door.route("exec", (exchange) => exec(gate, exchange)),
   );
   app.post("/mcp", async (context) => {
-    const visitor = await door.admit(context, { door: "mcp", operation: "protocol" });
-    return mcp.answer(context.req.raw, await readJson(context.req.raw, gate.limits.requestBytes), visitor);
+    const request = context.req.raw;
+    const call = { door: "mcp", operation: "protocol" };
+    const visitor = await door.admit(context, call);
+    const read = () => readJson(request, gate.limits.requestBytes);
+    const isSmall = Number(context.req.header("content-length") ?? Infinity) <= SMALL_BODY_BYTES;
+    return mcp.answer(request, await (isSmall ? read() : gate.run(visitor, call, request.signal, read)), visitor);
   });
   for (const path of ["/exec", "/mcp"]) {
     app.all(path, () => errorResponse(new GrepfsError("unsupported", `${path} takes only POST`)));

@@ -11,8 +11,12 @@ interface ExecRequest {
   readonly session: string | boolean;
 }
 
-export async function exec(gate: Gate, { visitor, call, signal, body, json }: Exchange): Promise<Response> {
-  const { command, stdin, session: wanted } = toExecRequest(await body());
+export async function exec(gate: Gate, exchange: Exchange): Promise<Response> {
+  return exchange.json((await execIn(gate, exchange, toExecRequest(await exchange.body()))).answer);
+}
+
+export async function execIn(gate: Gate, { visitor, call, signal }: Exchange, request: ExecRequest) {
+  const { command, stdin, session: wanted } = request;
   // The server picks ids, so that anonymous callers who share an address cannot guess each other's.
   const id = wanted === true ? crypto.randomUUID() : wanted === false ? undefined : wanted;
   const kept = typeof wanted === "string" ? gate.kept.find(wanted, visitor) : undefined;
@@ -21,7 +25,7 @@ export async function exec(gate: Gate, { visitor, call, signal, body, json }: Ex
   if (id) gate.kept.keep(id, visitor, session);
   call.exitCode = exitCode;
   const notice = typeof wanted === "string" && !kept ? FRESH_START : "";
-  return json({ stdout, stderr: notice + stderr, exitCode, session: id });
+  return { answer: { stdout, stderr: notice + stderr, exitCode, session: id }, cwd: session.cwd };
 }
 
 function toExecRequest({ command, stdin, session, ...rest }: Record<string, unknown>): ExecRequest {

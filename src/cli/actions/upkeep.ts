@@ -1,7 +1,8 @@
 import { GrepfsError } from "../../errors.js";
+import { printable } from "../../repl/display.js";
 import type { WorkspaceStatus } from "../../status.js";
 import type { StoreFlags } from "../options.js";
-import { count, formatBytes, printable } from "../report.js";
+import { count, formatBytes } from "../report.js";
 import { withWorkspace } from "../with-workspace.js";
 
 interface UpkeepFlags extends StoreFlags {

@@ -14,6 +14,7 @@ export function addServe(program: Command): void {
     .description("serve AFI, POST /exec and MCP over HTTP")
     .option("--port <n>", "0 picks a free one (default: 8080)", parseCount)
     .option("--host <address>", "where to listen (default: 127.0.0.1)")
+    .option("--no-terminal", "leave out the web terminal at /")
     .option("--audit <file>", "append the audit log here (default: stdout)")
     .option("--no-audit", "keep no audit log")
     .option("--limit <name=n>", "change a server limit, such as running=8; repeatable", addLimit);
@@ -30,6 +31,10 @@ export function addServe(program: Command): void {
     .option("--allow-host <a,b>", "host names to answer to, beside localhost and IP addresses", appendNames)
     .option("--allow-origin <a,b>", "other sites whose pages may call the server", appendNames)
     .option("--trusted-proxies <n>", "how many proxies of yours add to X-Forwarded-For", parseCount)
+    .optionsGroup("SSH:")
+    .option("--ssh-port <n>", "also serve SSH on this port; needs the ssh2 package", parseCount)
+    .option("--ssh-host-key <file>", "the private key, made if it is missing (default: .grepfs/ssh_host_key)")
+    .option("--ssh-address <host:port>", "how clients reach the server, for the text that `agents` prints")
     .addHelpText("after", NOTES)
     .action(async (flags) => (await import("../actions/serve.js")).runServe(flags));
 }

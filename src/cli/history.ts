@@ -2,8 +2,6 @@ import { readFile, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
-export const HISTORY_SIZE = 1000;
-
 function historyFile(): string {
   return process.env.GREPFS_HISTORY ?? join(homedir(), ".grepfs_history");
 }

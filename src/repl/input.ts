@@ -1,6 +1,9 @@
 import { parse } from "just-bash";
-import { messageOf } from "../../errors.js";
-import { nameOf } from "../../shell/syntax.js";
+import { GrepfsError, messageOf } from "../errors.js";
+import { nameOf } from "../shell/syntax.js";
+
+/** Of a command typed at a server, which parses it after each line, on the thread that serves everyone. */
+export const MAX_TYPED_LENGTH = 8192;
 
 /** just-bash accepts these endings, where bash would wait for more. */
 const OPEN_ENDING = /(?<!\\)(?:\\\\)*(?:\\|[|&]&[ \t]*|\|[ \t]*)$/;
@@ -21,4 +24,8 @@ export function classify(script: string): "open" | "exit" | "whole" {
     const atEnd = (error as { token?: { type: string } }).token?.type === "EOF";
     return atEnd || messageOf(error).includes("unexpected EOF") ? "open" : "whole";
   }
+}
+
+export function typedTooMuch(): GrepfsError {
+  return new GrepfsError("limit_exceeded", `a typed command is at most ${MAX_TYPED_LENGTH} characters: shorten it`);
 }

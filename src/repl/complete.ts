@@ -1,6 +1,6 @@
-import type { Session } from "../../session/session.js";
-import { quote } from "../../shell/syntax.js";
-import { resolvePath } from "../../tree/paths.js";
+import type { Session } from "../session/session.js";
+import { quote } from "../shell/syntax.js";
+import { resolvePath } from "../tree/paths.js";
 
 const WORD = /(?:\\.|[^\s\\'"|&;<>()=])*/g;
 const SPECIAL = /[\s\\'"`$|&;<>()[\]{}*?!#~=]/g;
