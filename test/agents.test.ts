@@ -109,9 +109,9 @@ describe("bash-tool", () => {
 });
 
 describe("deepagents", async () => {
-  const toolsOver = (backend) => async (name, input, config) => {
+  const toolsOver = (backend) => async (name, input) => {
     const tool = createFilesystemMiddleware({ backend }).tools.find((each) => each.name === name);
-    const result = await tool.invoke(input, config);
+    const result = await tool.invoke(input);
     const content = result.content ?? result;
     return typeof content === "string" ? content : (content[0].text ?? content[0]);
   };
@@ -182,7 +182,7 @@ describe("deepagents", async () => {
 
   test("an abort stops the script", async () => {
     const session = await workspace.session();
-    const run = toolsOver(({ signal }) => createBackend(session, { signal }));
-    expect(await abortDuring(session, (command, signal) => run("execute", { command }, { signal }))).toBe(130);
+    const run = (signal) => toolsOver(createBackend(session, { signal }));
+    expect(await abortDuring(session, (command, signal) => run(signal)("execute", { command }))).toBe(130);
   });
 });
