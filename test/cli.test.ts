@@ -63,7 +63,7 @@ describe("index", () => {
 describe("exec", () => {
   it("passes on bytes and the exit code", () => {
     const options = { encoding: "buffer", input: BINARY };
-    const { stdout, stderr, status } = grepfs(["exec", "--stdin", "cat binary -; echo é >&2; exit 7"], options);
+    const { stdout, stderr, status } = grepfs(["exec", "cat binary -; echo é >&2; exit 7"], options);
     expect([stdout, String(stderr), status]).toEqual([Buffer.concat([BINARY, BINARY]), "é\n", 7]);
   });
 

@@ -63,10 +63,15 @@ describe.skipIf(!hasServer("OpenSSH's client", "ssh"))("with OpenSSH's client", 
   test("input reaches the command, up to a limit", async () => {
     expect((await ssh(open, "sort", { stdin: "b\na\n" })).stdout).toBe("a\nb\n");
     expect((await ssh(open, "rg -l Use", { stdin: "" })).stdout).toBe("guides/auth.md\n");
-    const late = startSsh(open, ["sort /dev/stdin"]);
-    await sleep(600);
-    late.child.stdin.end("b\na\n");
-    expect((await late.ended).stdout).toBe("a\nb\n");
+    for (const script of ["sort", "sort /dev/stdin; :", "read x; read y; echo $y; echo $x", "rg . | sort"]) {
+      const late = startSsh(open, [script]);
+      await sleep(600);
+      late.child.stdin.end("b\na\n");
+      expect((await late.ended).stdout, script).toBe("a\nb\n");
+    }
+    for (const script of ["grep -rl Use guides", "rg -l Use"]) {
+      expect((await startSsh(open, [script]).ended).stdout, "input that stays open").toBe("guides/auth.md\n");
+    }
     expect(await ssh(open, "wc -c", { stdin: BLOB })).toMatchObject({
       stderr: expect.stringContaining("over the limit"),
       exitCode: 2,

@@ -22,18 +22,21 @@ export interface ExecInput {
 export interface ExecOutput {
   readonly outcome: Outcome;
   readonly state: ShellState;
+  readonly lackedInput: string[];
   readonly searches: { readonly command: string; readonly plan: Plan; readonly cost: Cost }[];
 }
 
 export async function execJob({ source, state, stdin, auth }: ExecInput, context: JobContext): Promise<ExecOutput> {
   const searches: ExecOutput["searches"] = [];
+  const lackedInput = new Set<string>();
   const script = new Script(source, state, {
     ...context,
     stdin,
     unlisted: new Map([[MANIFEST_PATH, () => manifestBytes(context.documents.snapshot, auth)]]),
     commands: COMMANDS,
+    lackedInput: (command) => lackedInput.add(command),
     searched: (command, plan, cost) =>
       searches.length < MAX_REPORTED_SEARCHES && searches.push({ command, plan, cost }),
   });
-  return { ...(await script.execute()), searches };
+  return { ...(await script.execute()), searches, lackedInput: [...lackedInput] };
 }

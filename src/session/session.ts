@@ -36,6 +36,8 @@ export interface ExecResult {
   readonly cost: Cost;
   /** For operators only. One entry for each of the first hundred searches. */
   readonly searches: readonly SearchReport[];
+  /** @internal The commands that looked for standard input and found none. */
+  readonly lackedInput: readonly string[];
 }
 
 /** One caller's shell. It holds nothing that needs closing. */
@@ -87,16 +89,16 @@ export class Session {
         auth: reader.auth,
         stdin: typeof stdin === "string" ? toBytes(stdin) : stdin && fromBuffer(stdin),
       };
-      const { outcome, state, searches } = await perform(reader, "exec", input, { cost, signal, scratch });
+      const { outcome, state, ...reports } = await perform(reader, "exec", input, { cost, signal, scratch });
       this.state = state;
       return toResult(
         outcome,
         reader.isolated ? await toTextInSlices(outcome.stdout) : toText(outcome.stdout),
         cost,
-        searches,
+        reports,
       );
     } catch (cause) {
-      return toResult(failureOutcome(asGrepfsError(cause)), "", cost, []);
+      return toResult(failureOutcome(asGrepfsError(cause)), "", cost, { searches: [], lackedInput: [] });
     }
   }
 }
@@ -105,11 +107,12 @@ function toResult(
   { stdout, stderr, exitCode }: Outcome,
   text: string,
   cost: Cost,
-  searches: ExecOutput["searches"],
+  { searches, lackedInput }: Pick<ExecOutput, "searches" | "lackedInput">,
 ): ExecResult {
   return Object.defineProperties({ stdout: text, stderr, exitCode } as ExecResult, {
     stdoutBytes: { get: () => toBuffer(stdout) },
     cost: { value: cost },
+    lackedInput: { value: lackedInput },
     searches: { get: () => searches.map((search) => ({ ...search, plan: printPlan(search.plan) })) },
   });
 }

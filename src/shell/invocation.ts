@@ -37,6 +37,8 @@ export interface Run {
   readonly commands: ReadonlyMap<string, CommandSpec>;
   /** Takes a failure that no redirection or pipe may hide. Where it is absent, the failure goes to stderr. */
   fail?(error: GrepfsError, exitCode?: number): void;
+  /** Hears that a command looked for standard input and found none. */
+  lackedInput?(command: string): void;
   searched?(command: string, plan: Plan, cost: Cost): void;
 }
 
@@ -55,6 +57,9 @@ export interface Plumbing extends Hints {
   /** Undefined when nothing is piped or redirected in. Calling it uses the input up for later commands. */
   stdin(): Bytes | undefined;
 }
+
+/** A hint may look at every file's name, which takes as long as this many bytes of content. */
+const HINT_COST_BYTES = 150;
 
 const NO_INPUT: Plumbing = { stdin: () => undefined };
 
@@ -101,6 +106,7 @@ export class Invocation {
   /** Reports a path that cannot be used, as `NAME: lead: problem`, with a hint if a visible path is close. */
   warnOfPath(path: string, problem: Problem, lead = path, tail = ""): void {
     this.warn(`${lead}: ${problem}${tail}`);
+    this.deadline.willBlockOn(HINT_COST_BYTES * this.files.documents.view.files.length);
     this.writeError(hintFor(this, path, problem));
   }
 
@@ -129,7 +135,8 @@ const loaded = new WeakMap<CommandSpec, Command>();
 /** Runs `argv[0]`, which must be one of `host.run.commands`. It never throws. */
 export async function invoke(argv: readonly string[], host: Host, plumbing: Plumbing): Promise<Outcome> {
   const spec = host.run.commands.get(argv[0]) as CommandSpec;
-  const call = new Invocation(argv[0], argv.slice(1), host, plumbing);
+  const stdin = () => plumbing.stdin() ?? void host.run.lackedInput?.(argv[0]);
+  const call = new Invocation(argv[0], argv.slice(1), host, { ...plumbing, stdin });
   let exitCode: number;
   try {
     if (!spec.pacesItself) call.deadline.willBlockOn(Infinity);

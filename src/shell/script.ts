@@ -15,7 +15,7 @@ import { quote } from "./syntax.js";
 /** Of output that ends in a failure, the start is of some use and a flood is of none. */
 const MAX_BYTES_BEFORE_FAILURE = 1024 * 1024;
 
-export interface ScriptOptions extends Pick<Run, "commands" | "searched"> {
+export interface ScriptOptions extends Pick<Run, "commands" | "searched" | "lackedInput"> {
   readonly documents: Documents;
   readonly mount: string;
   readonly scratch: Scratch;
@@ -44,7 +44,7 @@ export class Script {
     private state: ShellState,
     private readonly options: ScriptOptions,
   ) {
-    const { documents, mount, commands, deadline, limits, searched, scratch, unlisted } = options;
+    const { documents, mount, commands, deadline, limits, searched, lackedInput, scratch, unlisted } = options;
     const fail = (error: GrepfsError, exitCode?: number) => this.fail(error, exitCode);
     const isCommand = async (name: string) => commands.has(name) || (await loadInterpreter()).hasCommand(name);
     const fs = new SessionFs({
@@ -57,7 +57,7 @@ export class Script {
       fail,
       print: (bytes) => this.print(bytes),
     });
-    this.run = { commands, deadline, outputBytes: limits.outputBytes, searched, fail };
+    this.run = { commands, deadline, outputBytes: limits.outputBytes, searched, lackedInput, fail };
     this.mounted = { documents, mount, fs, sharedDirectory: SCRATCH };
   }
 

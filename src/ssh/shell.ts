@@ -23,10 +23,10 @@ export async function runShell(visit: Visit, channel: Channel): Promise<number> 
 
   const run = async (script: string, interrupt: AbortSignal) => {
     const session = findSession(visit, id);
-    const options = async () => ({ signal: AbortSignal.any([signal, interrupt]) });
+    const exec = () => session.exec(script, { signal: AbortSignal.any([signal, interrupt]) });
     backlog.bytes = 0;
     try {
-      return await channel.busy(() => runScript(visit, channel, session, script, options));
+      return await channel.busy(() => runScript(visit, channel, session, script, exec));
     } catch (error) {
       signal.throwIfAborted();
       await channel.complain(error);

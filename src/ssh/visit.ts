@@ -2,7 +2,7 @@ import type { Visitor } from "../auth/authenticate.js";
 import { GrepfsError } from "../errors.js";
 import type { Call } from "../gate/audit.js";
 import type { Gate } from "../gate/gate.js";
-import type { ExecOptions, Session } from "../session/session.js";
+import type { ExecResult, Session } from "../session/session.js";
 import { agentsSection } from "./agents.js";
 import type { Channel, Printed } from "./channel.js";
 
@@ -26,14 +26,14 @@ export function runScript(
   channel: Channel,
   session: Session,
   script: string,
-  options: () => Promise<ExecOptions>,
+  exec: () => Promise<ExecResult>,
 ): Promise<number> {
   const call: Call = { door: "ssh", operation: "exec" };
   return gate.run(visitor, call, channel.signal, async () => {
     const output: Printed =
       script.trim() === "agents"
         ? { stdout: await agentsSection(session, command), stderr: "", exitCode: 0 }
-        : await session.exec(script, await options());
+        : await exec();
     channel.signal.throwIfAborted();
     call.exitCode = output.exitCode;
     call.bytes = Buffer.byteLength(output.stdout) + Buffer.byteLength(output.stderr);
