@@ -1,7 +1,7 @@
 import { GrepfsError } from "./errors.js";
 
-/** How long work may hold the event loop before `pause` lets other callers run. */
-const SLICE_MS = 10;
+/** How long work may hold the event loop before `pause` lets other callers run. A request waits out several slices. */
+const SLICE_MS = 4;
 
 /** When the work of one request must stop. Long loops call `check`, or `pause` where they can await. */
 export class Deadline {

@@ -11,12 +11,14 @@ return 1`;
  * one hash, so that listing workspaces needs no SCAN, which read-only credentials may lack.
  */
 export abstract class RedisLayout {
+  /** Workspaces share a store, which may have been opened long before one of them. */
+  private readonly checkedFor = new Set<string>();
   private readonly headsKey: string;
 
   constructor(
     readonly label: string,
     private readonly prefix: string,
-    private mayWrite: boolean,
+    private readonly allowEviction: boolean,
   ) {
     this.headsKey = `${prefix}heads`;
   }
@@ -32,7 +34,7 @@ export abstract class RedisLayout {
 
   async swapHead(workspace: string, expected = "", next = ""): Promise<boolean> {
     // Every write begins with a claim in the head.
-    if (next !== "") await this.refuseEviction();
+    if (next !== "") await this.refuseEviction(workspace);
     return (await this.command(["EVAL", SWAP_HEAD, "1", this.headsKey, workspace, expected, next])) === 1;
   }
 
@@ -45,8 +47,8 @@ export abstract class RedisLayout {
   }
 
   /** Our keys never expire, so the volatile policies spare them. A server that will not say is trusted. */
-  private async refuseEviction(): Promise<void> {
-    if (this.mayWrite) return;
+  private async refuseEviction(workspace: string): Promise<void> {
+    if (this.allowEviction || this.checkedFor.has(workspace)) return;
     const reports = await this.memoryReports().catch((error: Error) => {
       if (/NOPERM|ERR /.test(error.message)) return [];
       throw error;
@@ -59,6 +61,6 @@ export abstract class RedisLayout {
         `the store ${this.label} deletes keys when it is full (${policy}), which would lose documents and access rules: set its maxmemory-policy to noeviction or volatile-lru, or set the store option allowEviction=true`,
       );
     }
-    this.mayWrite = true;
+    this.checkedFor.add(workspace);
   }
 }
