@@ -16,7 +16,7 @@ export async function benchIsolation({ folder, paths, workspace, store, options 
   const server = await startServe({ store, name });
   const [victim, hog] = [clientOf(server.url, await headersFor(name)), clientOf(server.url, await headersFor(name))];
   const searches = makeQueries(folder, paths, 8, Number(options.seed)).map(([rareWord]) => rareWord.grep);
-  const scripts = searches.map((search) => `cd / && ${search} | head -3; echo done`);
+  const scripts = searches.map((search) => `for n in 3; do ${search} | head -$n; done`);
 
   const measure = async () => {
     const replies = [[], []];
@@ -31,8 +31,10 @@ export async function benchIsolation({ folder, paths, workspace, store, options 
   const alone = await measure();
   const rows = [["nothing", ...alone, "", ""]];
   for (const [label, [route, body]] of Object.entries(HOGS)) {
+    // Once, since this process also times the other caller.
+    const text = body && JSON.stringify(body);
     const stop = new AbortController();
-    const hogging = repeat(async () => finished((await hog.open(route, body, stop.signal)).resume()), stop.signal);
+    const hogging = repeat(async () => finished((await hog.open(route, text, stop.signal)).resume()), stop.signal);
     const beside = await measure();
     stop.abort();
     await hogging;

@@ -30,7 +30,8 @@ const SUITES = {
 const USUAL_SUITES = "search,commands,sessions,doors";
 const USAGE = `Usage: npm run bench -- FOLDER [options]
   --only a,b   suites to run: ${Object.keys(SUITES).join(", ")}
-               (default: ${USUAL_SUITES}). peers needs "npm ci --prefix bench/peers" and Postgres
+               (default: ${USUAL_SUITES}). peers needs "npm ci --prefix bench/peers" and Postgres 16+
+               (the newest installed, or POSTGRES_BIN)
   --seconds N  length of each case of throughput and isolation (default 3)
   --store URL  default: a new SQLite file
   --rounds N   queries of each kind (default 8)

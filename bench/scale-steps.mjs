@@ -1,5 +1,6 @@
 // The steps of the scale suite: node --expose-gc scale-steps.mjs STEP JSON. Each prints its figures as JSON.
-import { createHash } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { cachedBytes, openWorkspace, setCacheBytes } from "../dist/index.js";
 import { INDEX_EVERYTHING } from "./corpus.mjs";
@@ -29,7 +30,7 @@ const STEPS = {
 
   coldList: ({ store }) => timed(async () => exec(await (await openWorkspace({ store })).session(), "ls")),
 
-  async search({ store, cacheBytes, scripts }) {
+  async search({ store, cacheBytes, scripts, scratch }) {
     setCacheBytes(cacheBytes);
     const session = await (await openWorkspace({ store, limits: { timeoutMs: 600_000 } })).session();
     const before = await bytesInUse();
@@ -38,15 +39,10 @@ const STEPS = {
       mostCached = Math.max(mostCached, cachedBytes());
     };
     setInterval(note, 5).unref();
-    const digests = [];
-    for (const script of scripts)
-      digests.push(
-        createHash("sha256")
-          .update(await exec(session, script))
-          .digest("hex"),
-      );
+    for (const [at, script] of scripts.entries())
+      writeFileSync(join(scratch, `answer${at}`), await exec(session, script));
     note();
-    return { digests, mostCached, heldBytes: (await bytesInUse()) - before };
+    return { mostCached, heldBytes: (await bytesInUse()) - before };
   },
 
   /** Each has run a script, and keeps a variable and a function from it. */

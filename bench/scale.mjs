@@ -1,6 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { median, printTable } from "./figures.mjs";
@@ -32,14 +31,15 @@ export async function benchScale({ folder, paths, scratch, native, options }) {
   const cacheBytes = Math.min(2 ** 28, Math.ceil(indexed.bytes / 4));
   const patterns = makeQueries(folder, paths, 1, Number(options.seed))[0].map(({ rg }) => /'.*'/.exec(rg)[0]);
   const scripts = patterns.map((pattern) => `rg -uuu -c ${pattern} . | sort`);
-  const searched = step("search", { cacheBytes, scripts });
+  const searched = step("search", { cacheBytes, scripts, scratch });
+  // The index also holds a copy of what lies behind each symbolic link, which ripgrep does not follow.
+  const regular = new Set(paths);
+  const isOfRegularFile = (line) => line === "" || regular.has(line.slice("./".length, line.lastIndexOf(":")));
   for (const [at, script] of scripts.entries()) {
-    if (
-      createHash("sha256")
-        .update((await native.run(script)).stdout)
-        .digest("hex") === searched.digests[at]
-    )
-      continue;
+    const counts = readFileSync(join(scratch, `answer${at}`), "utf8")
+      .split("\n")
+      .filter(isOfRegularFile);
+    if (counts.join("\n") === (await native.run(script)).stdout) continue;
     console.error(`WRONG ANSWER: ${script}`);
     process.exitCode = 1;
   }

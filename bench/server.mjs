@@ -45,10 +45,10 @@ export function clientOf(url, headers) {
     new Promise((resolve, reject) => {
       request(new URL(path, url), { method: body ? "POST" : "GET", agent, headers: all, signal }, resolve)
         .on("error", reject)
-        .end(body && JSON.stringify(body));
+        .end(body);
     });
   const send = async (path, body) => {
-    const response = await open(path, body);
+    const response = await open(path, body && JSON.stringify(body));
     return { status: response.statusCode, text: Buffer.concat(await response.toArray()).toString() };
   };
   const post = async (path, body) => {

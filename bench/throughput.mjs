@@ -6,7 +6,8 @@ import { makeQueries } from "./queries.mjs";
 import { clientOf, headersFor, startServe } from "./server.mjs";
 
 const CALLERS = 8;
-const WARM_UP_MS = 3000;
+/** Each worker thread compiles its own copy of the code. */
+const WARM_UP_MS = 15_000;
 /** Linux counts a process's CPU time in hundredths of a second. */
 const TICKS_PER_SECOND = 100;
 

@@ -23,6 +23,7 @@ export async function open(folder, storeUrl) {
     for (const path of paths) await fs.writeFile(`/docs/${path}`, readFileSync(join(folder, path)));
     await sql`ANALYZE`;
   }
-  const bash = new Bash({ fs, cwd: "/docs" });
+  // This guard patches globals that the Postgres driver needs. grepfs leaves it off too.
+  const bash = new Bash({ fs, cwd: "/docs", defenseInDepth: false });
   return (script) => bash.exec(script);
 }

@@ -151,8 +151,9 @@ export async function startRedisCluster() {
   };
 }
 
-/** Debian keeps these programs off the PATH. */
+/** Debian keeps these programs off the PATH. `POSTGRES_BIN` names the folder of another version. */
 function postgresProgram(name) {
+  if (process.env.POSTGRES_BIN) return join(process.env.POSTGRES_BIN, name);
   const root = "/usr/lib/postgresql";
   const newest = existsSync(root) ? readdirSync(root).sort((a, b) => b - a)[0] : undefined;
   return newest ? join(root, newest, "bin", name) : name;
