@@ -1,6 +1,7 @@
 import { type Backend, type Cost, noCost } from "./backend/backend.js";
 import type { Collected, CollectOptions } from "./backend/upkeep.js";
 import { GrepfsError } from "./errors.js";
+import { checkKeys } from "./ingest/checks.js";
 import type { Changes, IndexOptions, IndexSummary, Source, Watcher, WatchOptions } from "./ingest/types.js";
 import { LazyFiles } from "./lazy/lazy-files.js";
 import { type LazyOptions, toLazySettings } from "./lazy/options.js";
@@ -24,6 +25,18 @@ export interface WorkspaceOptions extends BackendOptions {
   readonly lazy?: LazyOptions;
 }
 
+const OPTION_NAMES: (keyof WorkspaceOptions)[] = [
+  "store",
+  "storeOptions",
+  "name",
+  "mount",
+  "isolate",
+  "limits",
+  "embed",
+  "lazy",
+  "graceMs",
+  "create",
+];
 const WORKSPACE_NAME = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
 
 /**
@@ -38,6 +51,8 @@ const WORKSPACE_NAME = /^[^\p{Cc}\p{Cs}]{1,200}$/u;
  */
 export async function openWorkspace(options: WorkspaceOptions): Promise<Workspace> {
   if (!options?.store) throw new GrepfsError("invalid_input", 'name a store, as in { store: "sqlite:docs.db" }');
+  // Ignoring an `access` or `defaultAccess` that was given here, and not to `index`, would publish restricted files.
+  checkKeys(options, OPTION_NAMES, "the options of openWorkspace");
   const { name = "default", mount = "/" } = options;
   if (typeof name !== "string" || !WORKSPACE_NAME.test(name)) {
     throw new GrepfsError("invalid_input", "a workspace name is 1 to 200 characters, with no control character");

@@ -307,3 +307,7 @@ test.each([{ groups: "staff" }, { group: ["staff"] }, { paths: "/a" }, { signedI
 test("null options count as none", async () => {
   expect((await (await workspace.session()).exec("cat a.md", null)).stdout).toBe("alpha\n");
 });
+
+test("refuses an option that it would ignore", async () => {
+  await expect(open({ defaultAccess: "signed-in" })).rejects.toThrow("defaultAccess");
+});
