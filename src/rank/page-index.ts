@@ -69,13 +69,12 @@ export class PageIndex {
 
   static async build(path: string, text: Bytes, deadline: Deadline): Promise<Sized<PageIndex>> {
     const outline = new Outline(text, formatOf(path));
-    const bytes = toBuffer(text);
     const runs: Run[] = [];
     const [starts, ends]: number[][] = [[], []];
     let firstPassage = 0;
     for (const { start, end, headings } of outline.passages()) {
       const place = starts.length - firstPassage;
-      addWords(bytes.subarray(start, end), place, 1);
+      addWords(toBuffer(text.slice(start, end)), place, 1);
       for (const [at, heading] of headings.entries()) {
         addWords(toBuffer(heading), place, at === headings.length - 1 ? HEADING_WEIGHT : 1);
       }
