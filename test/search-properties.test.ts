@@ -15,14 +15,14 @@ const pick = (...choices) => fc.constantFrom(...choices);
 const words = (word, maxLength) => fc.array(word, { maxLength }).map((list) => list.join(" "));
 const rareLine = words(pick(...RARE, ...COMMON), 4);
 
-/** Filler that the index rules out, with rare words on the lines around some multiples of 4 KB. */
+/** Filler that the index rules out, with rare words on the lines around some multiples of 2 KB. */
 function content(blocks, variant) {
   const filler = fc.sample(words(pick(...COMMON), 40), { seed: seed + variant, numRuns: 97 });
   const rare = fc.sample(rareLine, { seed: seed + variant, numRuns: 89 });
   let text = "";
-  for (let line = 0; text.length < blocks * 4096 + 60; line++) {
-    const edge = Math.round(text.length / 4096);
-    const isNearEdge = Math.abs(text.length - edge * 4096) < 70 && (edge + variant) % 3 !== 1;
+  for (let line = 0; text.length < blocks * 2048 + 60; line++) {
+    const edge = Math.round(text.length / 2048);
+    const isNearEdge = Math.abs(text.length - edge * 2048) < 70 && (edge + variant) % 3 !== 1;
     text += `${isNearEdge ? rare[line % rare.length] : filler[line % filler.length]}\n`;
   }
   return text;
@@ -114,4 +114,25 @@ describe.skipIf(!hasTool("rg", /ripgrep 15/))("rg equals ripgrep", () => {
       expectSameAsBash(workspace, folder, `rg -U --sort path ${chosen} -e ${quote(parts.join(""))}`),
     );
   });
+});
+
+test.runIf(hasTool("grep"))("long words and lines are found at every length, by the index", async () => {
+  const filler = "short words\n".repeat(400);
+  const lengths = [15, 16, 17, 19, 20, 21, 79, 80, 81, 99, 100, 127, 130, 700];
+  const units = { a: "a", wide: "é", han: "中", spaced: "b " };
+  const files = Object.entries(units).flatMap(([name, unit]) =>
+    lengths.flatMap((length) => [
+      [`${name}${length}-first`, `${unit.repeat(length)}\n${filler}`],
+      [`${name}${length}-last`, `${filler}${"x".repeat(15)} ${unit.repeat(length)}`],
+    ]),
+  );
+  const stretched = makeFolder(Object.fromEntries(files));
+  const indexed = await workspaceOf(stretched);
+  for (const length of lengths) {
+    for (const pattern of [`\\w{${length}}`, `^.{${length},}$`, `[aé]{${length}}`]) {
+      await expectSameAsBash(indexed, stretched, `grep -lE '${pattern}' *`);
+    }
+  }
+  const { cost } = await run(indexed, "grep -rcE '\\w{100}' .");
+  expect(cost.blocksRead).toBeLessThan(cost.blocksConsidered / 10);
 });

@@ -38,14 +38,14 @@ test("bytes come back exactly", async () => {
 });
 
 test("a file that runs on into the next segment reads and searches whole", async () => {
-  const lines = 17_000;
+  const lines = 33_000;
   const content = Buffer.concat(
-    Array.from({ length: lines }, (_, i) => Buffer.from(`${`mark${i}.`.padEnd(2100, "-")}\n`)),
+    Array.from({ length: lines }, (_, i) => Buffer.from(`${`mark${i}.`.padEnd(1100, "-")}\n`)),
   );
-  const workspace = await workspaceOf({ a: "first\n", big: content, z: "mark16999.\n" });
+  const workspace = await workspaceOf({ a: "first\n", big: content, z: "mark32999.\n" });
   const check = async () => {
-    expect((await run(workspace, "grep -rno -e 'mark16382\\.' -e 'mark16383\\.' -e 'mark16999\\.' .")).stdout).toBe(
-      "./big:16383:mark16382.\n./big:16384:mark16383.\n./big:17000:mark16999.\n./z:1:mark16999.\n",
+    expect((await run(workspace, "grep -rno -e 'mark32766\\.' -e 'mark32767\\.' -e 'mark32999\\.' .")).stdout).toBe(
+      "./big:32767:mark32766.\n./big:32768:mark32767.\n./big:33000:mark32999.\n./z:1:mark32999.\n",
     );
     expect((await contentOf(workspace, "big")).equals(content)).toBe(true);
   };

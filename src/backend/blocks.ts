@@ -2,7 +2,6 @@ import { type Bytes, isAscii } from "../bytes.js";
 import type { Block } from "./backend.js";
 
 const NEWLINE = 0x0a;
-const BLOCK_BYTES = 4096;
 
 /** Content that was never cut into blocks, in the form that readers take. */
 export function wholeFile(text: Bytes): Block[] {
@@ -16,9 +15,9 @@ export function joinBlocks(blocks: readonly Block[]): Bytes {
 }
 
 /** After the last line that fits. A line longer than a block is a block of its own. */
-export function endOfBlock(content: Buffer, start: number): number {
-  if (content.length - start <= BLOCK_BYTES) return content.length;
-  const lastFitting = content.lastIndexOf(NEWLINE, start + BLOCK_BYTES - 1);
+export function endOfBlock(content: Buffer, start: number, blockBytes: number): number {
+  if (content.length - start <= blockBytes) return content.length;
+  const lastFitting = content.lastIndexOf(NEWLINE, start + blockBytes - 1);
   return (lastFitting >= start ? lastFitting : content.indexOf(NEWLINE, start)) + 1 || content.length;
 }
 

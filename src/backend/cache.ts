@@ -1,22 +1,29 @@
-import { LRUCache } from "lru-cache";
 import { GrepfsError } from "../errors.js";
 
 const DEFAULT_CACHE_BYTES = 256 * 1024 * 1024;
 
 /** One bound for the content, index data and trees of every workspace in the process. */
-let cache = new LRUCache<object, object>({ maxSize: DEFAULT_CACHE_BYTES });
+let bound = DEFAULT_CACHE_BYTES;
+
+/**
+ * The slots that hold a value, with its size, oldest first. A search reads thousands, so a read only sets a flag, and a
+ * flagged slot whose turn has come goes to the back.
+ */
+const filled = new Map<Slot<object>, number>();
+let slotBytes = 0;
 
 /** Sets the bound of the process's cache, and empties it. */
 export function setCacheBytes(bytes: number): void {
   if (!Number.isSafeInteger(bytes) || bytes < 1) {
     throw new GrepfsError("invalid_input", "the cache size must be a positive whole number of bytes");
   }
-  cache = new LRUCache({ maxSize: bytes });
+  bound = bytes;
+  for (const slot of filled.keys()) slot.evict();
   trim();
 }
 
 export function cachedBytes(): number {
-  return cache.calculatedSize + residentBytes;
+  return slotBytes + residentBytes;
 }
 
 /** The holder of a tree. Every request needs the tree, so it outranks content: a long scan must not push it out. */
@@ -43,21 +50,32 @@ export function release(resident: Resident): void {
 }
 
 function trim(): void {
-  const share = cache.maxSize / 2;
+  const share = bound / 2;
   while (residentBytes > share && residents.size > 1) residents.keys().next().value?.unload();
-  while (cache.calculatedSize + Math.min(residentBytes, share) > cache.maxSize) cache.pop();
+  const room = bound - Math.min(residentBytes, share);
+  for (const [slot, bytes] of slotBytes > room ? filled : []) {
+    if (slotBytes <= room) return;
+    if (!slot.wasRead) slot.evict();
+    else if (filled.delete(slot)) filled.set(slot, bytes);
+    slot.wasRead = false;
+  }
 }
 
 /** Something that can be fetched again if the cache drops it. */
 export class Slot<Value extends object> {
+  wasRead = false;
+  private held: Value | undefined;
   private loading: Promise<Value> | undefined;
 
   get value(): Value | undefined {
-    return cache.get(this) as Value | undefined;
+    this.wasRead = true;
+    return this.held;
   }
 
   evict(): void {
-    cache.delete(this);
+    slotBytes -= filled.get(this) ?? 0;
+    filled.delete(this);
+    this.held = undefined;
   }
 
   /**
@@ -81,7 +99,11 @@ export class Slot<Value extends object> {
   private async keep(fetched: Promise<Sized<Value>[]>, place: number): Promise<Value> {
     try {
       const { value, bytes } = (await fetched)[place];
-      cache.set(this, value, { size: bytes + ENTRY_OVERHEAD });
+      if (bytes > bound) return value;
+      this.held = value;
+      this.wasRead = false;
+      filled.set(this, bytes + ENTRY_OVERHEAD);
+      slotBytes += bytes + ENTRY_OVERHEAD;
       trim();
       return value;
     } finally {

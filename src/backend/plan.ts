@@ -14,7 +14,12 @@ export type Plan =
   /** The line holds these bytes, once both are folded by `foldBytes`. Whole UTF-8 characters only. */
   | { readonly kind: "text"; readonly text: Bytes }
   /** The line holds a run of bytes whose shapes are in these sets. Bit `1 << shape` of a mask admits that shape. */
-  | { readonly kind: "shape"; readonly masks: readonly number[] };
+  | { readonly kind: "shape"; readonly masks: readonly number[] }
+  /** The line has this many bytes, or this many characters in a row that are letters, digits, `_` or not ASCII. */
+  | { readonly kind: "stretch"; readonly of: "line" | "word"; readonly length: number };
+
+/** Nearly every block has shorter ones. */
+export const MIN_STRETCH = { line: 80, word: 16 } as const;
 
 export const ALL: Plan = { kind: "all" };
 export const NONE: Plan = { kind: "none" };
@@ -57,6 +62,8 @@ export function printPlan(plan: Plan): string {
       return plan.kind.toUpperCase();
     case "text":
       return JSON.stringify(toText(plan.text));
+    case "stretch":
+      return `<${plan.of} of ${plan.length}>`;
     case "shape":
       return `<${plan.masks.map(printMask).join("")}>`;
     default:

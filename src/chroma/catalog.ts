@@ -8,6 +8,9 @@ import type { GetRequest } from "./collection.js";
 import type { Row } from "./records.js";
 import { SIGNATURE_BYTES } from "./sieve.js";
 
+/** The size of the chunks that we write, and of the blocks that any cached page is cut into. */
+export const CHUNK_BYTES = 4096;
+
 const BLOCK_OVERHEAD = 100;
 
 /**
@@ -40,7 +43,7 @@ export class Piece extends Slot<Content> {
     const text = bytes.toString("latin1");
     const blocks: Block[] = [];
     for (let start = 0, line = this.line; start < bytes.length; ) {
-      const block = bytes.subarray(start, endOfBlock(bytes, start));
+      const block = bytes.subarray(start, endOfBlock(bytes, start, CHUNK_BYTES));
       blocks.push({
         text: text.slice(start, start + block.length),
         offset: this.offset + start,

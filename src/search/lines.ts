@@ -5,9 +5,6 @@ import { type Bytes, toBuffer } from "../bytes.js";
 /** What ends a line: NUL under `grep -z` and `rg --null-data`. */
 export type Terminator = "\n" | "\0";
 
-/** Room for the table of any block whose offsets fit in 16 bits. */
-const draft = new Uint16Array(0x10000);
-
 /** A block with the places of its lines. A row is a line's place in the block, counted from 0. */
 export class Lines {
   readonly text: Bytes;
@@ -15,7 +12,7 @@ export class Lines {
   readonly before: number;
   readonly count: number;
   /** Where each row starts, and then the length of the text. */
-  readonly starts: Uint16Array | Uint32Array;
+  readonly starts: readonly number[];
   /** Rows that have a terminator: all, or all but the last. */
   private readonly terminated: number;
   private readonly offset: number;
@@ -26,15 +23,14 @@ export class Lines {
     private readonly terminator: Terminator,
   ) {
     const { text } = block;
-    const starts = text.length > 0xffff ? new Uint32Array(countOf(terminator, text) + 2) : draft;
-    let count = 0;
-    for (let at = text.indexOf(terminator); at >= 0; at = text.indexOf(terminator, at + 1)) starts[++count] = at + 1;
-    this.terminated = count;
-    if (starts[count] < text.length) starts[++count] = text.length;
+    const starts = [0];
+    for (let at = text.indexOf(terminator); at >= 0; at = text.indexOf(terminator, at + 1)) starts.push(at + 1);
+    this.terminated = starts.length - 1;
+    if (starts[this.terminated] < text.length) starts.push(text.length);
     this.text = text;
     this.before = block.line;
-    this.count = count;
-    this.starts = starts === draft ? starts.slice(0, count + 1) : starts;
+    this.count = starts.length - 1;
+    this.starts = starts;
     this.offset = block.offset;
     this.validUtf8 = block.ascii || undefined;
   }
@@ -80,21 +76,11 @@ export class Lines {
   }
 }
 
-function countOf(terminator: Terminator, text: Bytes): number {
-  let count = 0;
-  for (let at = text.indexOf(terminator); at >= 0; at = text.indexOf(terminator, at + 1)) count++;
-  return count;
-}
+let latest: { readonly block: Block; readonly lines: Lines } | undefined;
 
-/** A table is counted in its block's size in the cache, and goes when the cache drops the block. */
-const tables = new WeakMap<Block, Lines>();
-
+/** Context asks for the block in hand again and again. Keeping older tables would cost more than making them anew. */
 export function linesOf(block: Block, terminator: Terminator): Lines {
   if (terminator !== "\n") return new Lines(block, terminator);
-  let lines = tables.get(block);
-  if (!lines) {
-    lines = new Lines(block, terminator);
-    tables.set(block, lines);
-  }
-  return lines;
+  if (latest?.block !== block) latest = { block, lines: new Lines(block, terminator) };
+  return latest.lines;
 }

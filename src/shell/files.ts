@@ -19,6 +19,9 @@ export function isDocument(entry: Entry): boolean {
   return entry.id !== OUTSIDE;
 }
 
+/** Lists known to hold only documents. Searches use the same long ones again and again. */
+const documentLists = new WeakSet<readonly FileEntry[]>();
+
 export interface Mounted {
   readonly documents: Documents;
   readonly mount: string;
@@ -128,7 +131,9 @@ export class Files {
   /** As `Snapshot.scan`. A file outside the documents has no index, so all of it is a candidate. */
   scan(files: readonly FileEntry[], query: ScanQuery): AsyncIterable<Candidate[]> {
     const { snapshot, cost } = this.documents;
-    return files.every(isDocument) ? snapshot.scan(files, query, cost) : this.scanMixed(files, query);
+    if (!documentLists.has(files) && !files.every(isDocument)) return this.scanMixed(files, query);
+    documentLists.add(files);
+    return snapshot.scan(files, query, cost);
   }
 
   private async *scanMixed(files: readonly FileEntry[], query: ScanQuery): AsyncIterable<Candidate[]> {

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { ASCII_LOOKALIKES, foldBytes, SHAPE_OF_BYTE, Shape } from "../backend/plan.js";
+import { ASCII_LOOKALIKES, foldBytes, MIN_STRETCH, SHAPE_OF_BYTE, Shape } from "../backend/plan.js";
 import { fromBuffer, toBuffer } from "../bytes.js";
-import { COARSE_FOLD, FOLD, NEWLINE, SHAPE_KEYS, SHAPE_MASK, SHAPE_RUN } from "./grams.js";
+import { COARSE_FOLD, FOLD, NEWLINE, SHAPE_KEYS, SHAPE_MASK, SHAPE_RUN, stretchKey } from "./grams.js";
 
 /*
  * The inner loop of indexing. Up to 32 blocks are read together, each key gathering a bit for every block that has it,
@@ -17,6 +17,16 @@ const FIRST_SHAPE_KEY = SHAPE_KEYS;
 const LOOKALIKES = [...ASCII_LOOKALIKES.keys()].map(toBuffer);
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
 const PADDING = Buffer.alloc(SHAPE_RUN, NEWLINE);
+
+const STRETCH_KINDS = ["line", "word"] as const;
+/** What each byte adds to a stretch, or -1 if it ends one. The later bytes of a character add nothing to a word. */
+const STRETCH_WEIGHTS = {
+  line: Int8Array.from({ length: 256 }, (_, byte) => (byte === NEWLINE ? -1 : 1)),
+  word: Int8Array.from({ length: 256 }, (_, byte) => {
+    if (byte >= 0x80) return Number(byte >= 0xc0);
+    return /\w/.test(String.fromCharCode(byte)) ? 1 : -1;
+  }),
+};
 
 const input = new Uint8Array(SLICE_BYTES);
 /** A byte's folded form, and above it its shape. The second half is for blocks that are not UTF-8. */
@@ -34,6 +44,7 @@ export function collectKeys(blocks: readonly Buffer[], firstBit: number, take: T
   for (const [index, block] of blocks.entries()) {
     const bit = 1 << (firstBit + index);
     addFolded(block, bit, take);
+    addStretches(block, bit, take);
     // ripgrep drops a byte order mark, so a line starts after one too.
     if (BYTE_ORDER_MARK.every((byte, at) => block[at] === byte)) addFolded(block.subarray(3), bit, take);
   }
@@ -43,6 +54,31 @@ export function collectKeys(blocks: readonly Buffer[], firstBit: number, take: T
     table[slot] = NO_KEY;
   }
   state[USED] = 0;
+}
+
+function addStretches(block: Buffer, bit: number, take: TakeKey): void {
+  for (const of of STRETCH_KINDS) {
+    const length = longestStretch(block, STRETCH_WEIGHTS[of], MIN_STRETCH[of]);
+    if (length > 0) take(stretchKey(of, length), bit);
+  }
+}
+
+/** 0 if under `least`. It reads backward from where a longer one would have to end, and so skips most bytes. */
+function longestStretch(block: Buffer, weights: Int8Array, least: number): number {
+  let longest = least - 1;
+  for (let probe = longest; probe < block.length; ) {
+    let start = probe;
+    while (start >= 0 && weights[block[start]] >= 0) start--;
+    let end = start + 1;
+    if (probe - start > longest) {
+      let length = 0;
+      for (; end < block.length && weights[block[end]] >= 0; end++) length += weights[block[end]];
+      longest = Math.max(longest, length);
+      end++;
+    }
+    probe = end + longest;
+  }
+  return longest < least ? 0 : longest;
 }
 
 function addFolded(lines: Buffer, bit: number, take: TakeKey): void {

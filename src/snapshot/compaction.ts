@@ -7,8 +7,8 @@ export interface Usage {
 
 /** Every segment costs a search a lookup, so small ones are merged once this many can be. */
 const MIN_SEGMENTS_TO_MERGE = 6;
-const SMALL_SEGMENT_BLOCKS = 4096;
-const TRIVIAL_BLOCKS = 32;
+const SMALL_SEGMENT_BLOCKS = 8192;
+const TRIVIAL_BLOCKS = 64;
 
 /**
  * The segments whose files should move to a new one: those under half in use, or when thorough under all, and runs of

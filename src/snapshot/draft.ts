@@ -27,7 +27,7 @@ import { VectorWriter } from "./vector-writer.js";
 const MANIFEST_COMPRESSION = { level: 2 };
 /** Hashes do not compress. */
 const FINGERPRINT_COMPRESSION = { level: 0 };
-const MOVE_BATCH_BLOCKS = 4096;
+const MOVE_BATCH_BLOCKS = 8192;
 
 export interface Base {
   readonly snapshot: StoredSnapshot;

@@ -1,15 +1,22 @@
-import { foldBytes, type Plan, Shape } from "../backend/plan.js";
+import { foldBytes, MIN_STRETCH, type Plan, Shape } from "../backend/plan.js";
 import type { Bytes } from "../bytes.js";
 
 /*
- * The keys of the index, and how a plan comes to them. A key below 2^24 is three folded bytes. A key
- * from there on is the shapes of five bytes, three bits each.
+ * The keys of the index, and how a plan comes to them. A key below 2^24 is three folded bytes. Next
+ * come the shapes of five bytes, three bits each, and last the lengths of a block's longest line and longest word.
  */
 
 export const SHAPE_KEYS = 1 << 24;
 export const SHAPE_RUN = 5;
 export const SHAPE_MASK = (1 << (3 * SHAPE_RUN)) - 1;
-export const KEY_COUNT = SHAPE_KEYS + SHAPE_MASK + 1;
+const STRETCH_STEPS = 32;
+const STRETCH_KEYS = { line: SHAPE_KEYS + SHAPE_MASK + 1, word: SHAPE_KEYS + SHAPE_MASK + 1 + STRETCH_STEPS };
+export const KEY_COUNT = STRETCH_KEYS.word + STRETCH_STEPS;
+
+/** Lengths go up in quarters of the shortest that is indexed. */
+export function stretchKey(of: "line" | "word", length: number): number {
+  return STRETCH_KEYS[of] + Math.min(Math.floor((4 * length) / MIN_STRETCH[of]), STRETCH_STEPS - 1);
+}
 
 export const NEWLINE = 0x0a;
 /** Stands for every byte outside plain ASCII text in a block that is not UTF-8, where real trigrams would be endless. */
@@ -27,13 +34,17 @@ export interface KeyRange {
 /** A block meets a leaf only if, for every clause, it has a key in one of the clause's ranges. */
 export type Clause = readonly KeyRange[];
 
-export type Leaf = Plan & { kind: "text" | "shape" };
+export type Leaf = Plan & { kind: "text" | "shape" | "stretch" };
 
 /** Each further clause narrows less, and costs a cold search one more shard. */
 const MAX_CLAUSES = 24;
 const MAX_SHAPE_RANGES = 256;
 
 export function clausesOf(leaf: Leaf): Clause[] {
+  if (leaf.kind === "stretch") {
+    if (leaf.length < MIN_STRETCH[leaf.of]) return [];
+    return [[{ first: stretchKey(leaf.of, leaf.length), end: stretchKey(leaf.of, Infinity) + 1 }]];
+  }
   const clauses = leaf.kind === "text" ? textClauses(leaf.text) : shapeClauses(leaf.masks);
   if (clauses.length <= MAX_CLAUSES) return clauses;
   return Array.from({ length: MAX_CLAUSES }, (_, i) => clauses[Math.floor((i * clauses.length) / MAX_CLAUSES)]);

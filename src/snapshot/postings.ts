@@ -1,6 +1,6 @@
 import { KEY_COUNT } from "./grams.js";
 
-export const BLOCK_BITS = 14;
+export const BLOCK_BITS = 15;
 export const BLOCK_MASK = (1 << BLOCK_BITS) - 1;
 /** A word is 32 blocks of a bitmap. */
 export const WORD_BITS = BLOCK_BITS - 5;

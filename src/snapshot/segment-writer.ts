@@ -7,6 +7,8 @@ import { encodeShards } from "./shard.js";
 import { tokensOfBlock } from "./token-search.js";
 import type { Uploader } from "./uploader.js";
 
+/** Half of this narrows a search little further, and costs a tenth more time and space to index. */
+const BLOCK_BYTES = 2048;
 /** Large enough to compress well, and small enough that a rare word's hits cost little to fetch. */
 const PACK_BYTES = 24 * 1024;
 /** Bounds the memory of a segment's index, at 8 to 16 bytes a key, when its lines are very long. */
@@ -39,7 +41,7 @@ export class SegmentWriter {
     const { id: segment, blockCount: firstBlock } = this.segment();
     let blockCount = 0;
     for (let offset = 0, line = 0; offset < content.length; blockCount++) {
-      const block = content.subarray(offset, endOfBlock(content, offset));
+      const block = content.subarray(offset, endOfBlock(content, offset, BLOCK_BYTES));
       line += this.segment().add(block, offset, line);
       offset += block.length;
       if (this.segment().blockCount === SEGMENT_BLOCKS) await this.finish();

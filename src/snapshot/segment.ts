@@ -12,8 +12,8 @@ import { Shard } from "./shard.js";
 import { firstWhere } from "./sorted.js";
 
 /*
- * A segment is up to 2^14 blocks with their own index. Object 0 is its table, then come its packs, then its shards.
- * A snapshot numbers a block as its segment's place times 2^14, plus its place in the segment.
+ * A segment is up to 2^15 blocks with their own index. Object 0 is its table, then come its packs, then its shards.
+ * A snapshot numbers a block as its segment's place times 2^15, plus its place in the segment.
  */
 
 export const SEGMENT_BLOCKS = 1 << BLOCK_BITS;
@@ -79,9 +79,8 @@ export function loadPieces<Value extends object>(store: Store, pieces: readonly 
   });
 }
 
-/** A `Block` object, its sliced string, and the table of lines that a search hangs on it. */
-const BLOCK_OVERHEAD = 450;
-const LINE_OVERHEAD = 2;
+/** A `Block` object and its sliced string. */
+const BLOCK_OVERHEAD = 100;
 /** What a segment holds for each block, and for each pack or shard, before any is fetched. */
 const TABLE_ROW_BYTES = 16;
 const PIECE_BYTES = 80;
@@ -103,18 +102,16 @@ export class Pack extends Piece<Block[]> {
 
   decode(content: Buffer): Sized<Block[]> {
     expect(content.length === this.size);
-    const { sizes, offsets, lines, lineCounts } = this.segment.table;
+    const { sizes, offsets, lines } = this.segment.table;
     const text = content.toString("latin1");
     const allAscii = isAscii(content);
     const blocks: Block[] = [];
-    let bytes = this.size;
     for (let block = this.firstBlock, start = 0; block < this.endBlock; start += sizes[block++]) {
       const end = start + sizes[block];
       const ascii = allAscii || isAscii(content.subarray(start, end));
       blocks.push({ text: text.slice(start, end), offset: offsets[block], line: lines[block], ascii });
-      bytes += BLOCK_OVERHEAD + LINE_OVERHEAD * lineCounts[block];
     }
-    return { value: blocks, bytes };
+    return { value: blocks, bytes: this.size + BLOCK_OVERHEAD * blocks.length };
   }
 }
 

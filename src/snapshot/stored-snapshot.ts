@@ -8,6 +8,7 @@ import {
   type Snapshot,
   type Span,
 } from "../backend/backend.js";
+import { ALL } from "../backend/plan.js";
 import type { RankedLine, RankQuery } from "../backend/ranking.js";
 import type { Embedders } from "../rank/embed/embedders.js";
 import type { Ranker } from "../rank/ranker.js";
@@ -15,6 +16,7 @@ import type { Store } from "../stores/store.js";
 import type { FileEntry } from "../tree/entry.js";
 import type { Tree } from "../tree/tree.js";
 import { heldBytesOf } from "../tree/view.js";
+import { type FileList, listOf, nextSetBit } from "./file-list.js";
 import type { SnapshotRef } from "./head.js";
 import { decodeManifest, type Manifest } from "./manifest.js";
 import { narrow } from "./narrow.js";
@@ -28,13 +30,14 @@ import type { StoredVectors } from "./stored-vectors.js";
 /** So few blocks are cheaper to read than to look up. */
 const MIN_BLOCKS_TO_NARROW = 8;
 /** About 16 MB of content, which bounds a scan's memory. */
-const BATCH_BLOCKS = 4096;
-const FIRST_EARLY_BATCH_BLOCKS = 128;
+const BATCH_BLOCKS = 8192;
+const FIRST_EARLY_BATCH_BLOCKS = 256;
 
-/** A candidate before its blocks are loaded. Its numbers run up to `end` in the batch's list. */
-interface Wanted {
-  readonly index: number;
-  readonly end: number;
+/** Candidates before their blocks are loaded: each one's place in the list of files, and where its numbers end. */
+interface Batch {
+  readonly numbers: number[];
+  readonly indexes: number[];
+  readonly ends: number[];
 }
 
 export class StoredSnapshot implements Snapshot {
@@ -125,64 +128,43 @@ export class StoredSnapshot implements Snapshot {
   }
 
   async *scan(files: readonly FileEntry[], query: ScanQuery, cost: Cost): AsyncIterable<Candidate[]> {
-    const { firstBlocks, blockCounts } = this.manifest;
-    const bits = await this.candidateBits(files, query, cost);
-    const hasContext = Boolean(query.before || query.after);
+    const list = listOf(files, this.manifest);
+    const bits = await this.candidateBits(list, query, cost);
     let limit = query.stopsEarly ? FIRST_EARLY_BATCH_BLOCKS : BATCH_BLOCKS;
-    for (let index = 0; index < files.length; limit = Math.min(4 * limit, BATCH_BLOCKS)) {
-      const numbers: number[] = [];
-      const wanted: Wanted[] = [];
-      for (; index < files.length && numbers.length < limit; index++) {
-        const { id, utf16 } = files[index];
-        const first = firstBlocks[id];
-        const end = first + blockCounts[id];
-        if (utf16 && query.decodesUtf16) setBits(bits, first, end);
-        const before = numbers.length;
-        for (let block = first; block < end; block++) {
-          if (!isSet(bits, block)) continue;
-          if (hasContext) this.addWithContext(numbers, before, block, first, end, query);
-          else numbers.push(block);
-        }
-        if (numbers.length > before) wanted.push({ index, end: numbers.length });
-      }
-      if (wanted.length === 0) return;
-      const loaded = await this.loadBlocks(numbers, cost);
-      yield wanted.map(({ index, end }, place) => {
-        const start = place === 0 ? 0 : wanted[place - 1].end;
-        const blocks = loaded.slice(start, end);
-        if (!hasContext) return { index, blocks, withContext: undefined };
-        return { index, blocks: blocks.filter((_, at) => isSet(bits, numbers[start + at])), withContext: blocks };
-      });
+    for (let next = list.nextAmong(bits, 0); next < files.length; limit = Math.min(4 * limit, BATCH_BLOCKS)) {
+      const batch: Batch = { numbers: [], indexes: [], ends: [] };
+      next = this.fill(batch, limit, list, next, bits, query);
+      yield toCandidates(batch, await this.loadBlocks(batch.numbers, cost), hasContext(query) ? bits : undefined);
     }
   }
 
-  private async candidateBits(
-    files: readonly FileEntry[],
-    { plan, scope }: ScanQuery,
-    cost: Cost,
-  ): Promise<Int32Array> {
-    const { firstBlocks, blockCounts } = this.manifest;
-    const segments = new Array<Segment | undefined>(this.segments.length).fill(undefined);
-    let considered = 0;
-    for (const { id } of files) {
-      const count = blockCounts[id];
-      considered += count;
-      const last = (firstBlocks[id] + count - 1) >> BLOCK_BITS;
-      for (let place = firstBlocks[id] >> BLOCK_BITS; count > 0 && place <= last; place++)
-        segments[place] = this.segments[place];
-    }
-    cost.blocksConsidered += considered;
-    const spread = (bits: Int32Array) => {
-      for (const { id } of files) {
-        const first = firstBlocks[id];
-        const end = first + blockCounts[id];
-        let block = first;
-        while (block < end && !isSet(bits, block)) block++;
-        if (block < end) setBits(bits, first, end);
+  private async candidateBits(list: FileList, query: ScanQuery, cost: Cost): Promise<Int32Array> {
+    cost.blocksConsidered += list.blockCount;
+    const segments = this.segments.map((segment, place) => (list.segments.has(place) ? segment : undefined));
+    const spread = query.scope === "file" ? (bits: Int32Array) => list.spread(bits) : undefined;
+    const plan = list.blockCount < MIN_BLOCKS_TO_NARROW ? ALL : query.plan;
+    const bits = await narrow(plan, { store: this.store, segments, spread }, cost);
+    for (const index of query.decodesUtf16 ? list.utf16 : []) list.include(bits, index);
+    return bits;
+  }
+
+  /** Takes whole files, from the candidate at `from` on, and gives the next candidate. */
+  private fill(batch: Batch, limit: number, list: FileList, from: number, bits: Int32Array, query: ScanQuery): number {
+    const { numbers, indexes, ends } = batch;
+    const wantsContext = hasContext(query);
+    let index = from;
+    for (; index < list.firsts.length && numbers.length < limit; index = list.nextAmong(bits, index + 1)) {
+      const first = list.firsts[index];
+      const end = list.ends[index];
+      const start = numbers.length;
+      for (let block = nextSetBit(bits, first, end); block < end; block = nextSetBit(bits, block + 1, end)) {
+        if (wantsContext) this.addWithContext(numbers, start, block, first, end, query);
+        else numbers.push(block);
       }
-    };
-    const narrowing = { store: this.store, segments, spread: scope === "file" ? spread : undefined };
-    return narrow(considered < MIN_BLOCKS_TO_NARROW ? { kind: "all" } : plan, narrowing, cost);
+      indexes.push(index);
+      ends.push(numbers.length);
+    }
+    return index;
   }
 
   /** Adds `block` and the neighbours that hold its context, unless the file's numbers, from `start`, have them. */
@@ -221,16 +203,26 @@ export class StoredSnapshot implements Snapshot {
     return this.startOf(block, unit) + (unit === "bytes" ? sizes : lineCounts)[block & BLOCK_MASK];
   }
 
-  private async loadBlocks(numbers: readonly number[], cost: Cost): Promise<Block[]> {
+  private loadBlocks(numbers: readonly number[], cost: Cost): Block[] | Promise<Block[]> {
     cost.blocksRead += numbers.length;
-    const packs: Pack[] = [];
-    const places = numbers.map((block) => {
-      const pack = this.segments[block >> BLOCK_BITS].packOf(block & BLOCK_MASK);
-      if (packs.length === 0 || pack !== packs[packs.length - 1]) packs.push(pack);
-      return packs.length - 1;
-    });
+    const cached: Block[] = [];
+    for (const block of numbers) {
+      const pack = this.packOf(block);
+      const blocks = pack.value;
+      if (!blocks) return this.fetchBlocks(numbers, cost);
+      cached.push(blocks[(block & BLOCK_MASK) - pack.firstBlock]);
+    }
+    return cached;
+  }
+
+  private async fetchBlocks(numbers: readonly number[], cost: Cost): Promise<Block[]> {
+    const packs = numbers.map((block) => this.packOf(block));
     const loaded = await loadPieces(this.store, packs, cost);
-    return places.map((place, at) => loaded[place][(numbers[at] & BLOCK_MASK) - packs[place].firstBlock]);
+    return numbers.map((block, at) => loaded[at][(block & BLOCK_MASK) - packs[at].firstBlock]);
+  }
+
+  private packOf(block: number): Pack {
+    return this.segments[block >> BLOCK_BITS].packOf(block & BLOCK_MASK);
   }
 
   private expectBlocks(first: number, count: number): void {
@@ -245,10 +237,23 @@ export class StoredSnapshot implements Snapshot {
   }
 }
 
-function isSet(bits: Int32Array, block: number): boolean {
-  return (bits[block >> 5] & (1 << block)) !== 0;
+function hasContext({ before, after }: ScanQuery): boolean {
+  return Boolean(before || after);
 }
 
-function setBits(bits: Int32Array, first: number, end: number): void {
-  for (let block = first; block < end; block++) bits[block >> 5] |= 1 << block;
+/** With `bits`, the loaded blocks include context, and these tell which may match. */
+function toCandidates(
+  { numbers, indexes, ends }: Batch,
+  loaded: readonly Block[],
+  bits: Int32Array | undefined,
+): Candidate[] {
+  const candidates: Candidate[] = [];
+  for (let place = 0, at = 0; place < indexes.length; place++) {
+    const all = loaded.slice(at, ends[place]);
+    const blocks = bits ? [] : all;
+    for (; bits && at < ends[place]; at++) if (bits[numbers[at] >> 5] & (1 << numbers[at])) blocks.push(loaded[at]);
+    candidates.push({ index: indexes[place], blocks, withContext: bits && all });
+    at = ends[place];
+  }
+  return candidates;
 }

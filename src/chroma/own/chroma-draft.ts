@@ -3,6 +3,7 @@ import type { NewFile, Published, Settings, SettingsCheck } from "../../backend/
 import { countLines, endOfBlock } from "../../backend/blocks.js";
 import { DraftFiles } from "../../snapshot/draft-files.js";
 import { newGroupId } from "../../snapshot/objects.js";
+import { CHUNK_BYTES } from "../catalog.js";
 import { MAX_RECORDS, type NewRow } from "../records.js";
 import { toChunks } from "./chunks.js";
 import { type Extent, type Manifest, toParts } from "./layout.js";
@@ -56,7 +57,7 @@ export class ChromaDraft extends DraftFiles {
     const id = `${this.id}-${this.extentCount++}`;
     const blocks: number[] = [];
     for (let offset = 0, chunks = 0; offset < content.length; ) {
-      const block = content.subarray(offset, endOfBlock(content, offset));
+      const block = content.subarray(offset, endOfBlock(content, offset, CHUNK_BYTES));
       blocks.push(block.length, countLines(block), crc32(block));
       for (const chunk of toChunks(block)) await this.stage(`${id}:${chunks++}`, chunk);
       offset += block.length;

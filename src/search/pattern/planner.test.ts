@@ -44,8 +44,8 @@ describe("the plan of a pattern", () => {
     ["\\s+$", "< $> OR <é>"],
     ["\\w+_\\w+", "<[9Aa_]_[9Aa_]> OR <é>"],
     ["[^\\x00-\\x7F]", "<é>", PERL],
-    ["\\w{25}", "ALL"],
-    [".{120,}", "ALL"],
+    ["\\w{25}", "<word of 25>"],
+    [".{120,}", "<line of 120>"],
   ])("%s is %s", (pattern, printed, options = {}) => {
     expect(printPlan(compilePattern([pattern], { syntax: "extended", ...options }).plan)).toBe(printed);
   });
@@ -62,6 +62,10 @@ function meets(plan, text) {
   if (plan.kind === "and") return plan.parts.every((part) => meets(part, text));
   if (plan.kind === "or") return plan.parts.some((part) => meets(part, text));
   if (plan.kind === "all" || plan.kind === "none") return plan.kind === "all";
+  if (plan.kind === "stretch") {
+    const unit = plan.of === "line" ? "[^\\n]" : "[\\w\\xc0-\\xff][\\x80-\\xbf]*";
+    return new RegExp(`(?:${unit}){${plan.length}}`).test(text);
+  }
   return text.split(/[\n\0]/).some((bare) => {
     const line = `\n${bare}\n`;
     if (plan.kind === "text") return foldBytes(line).includes(plan.text);

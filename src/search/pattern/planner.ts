@@ -1,10 +1,10 @@
-import { ALL, foldBytes, NONE, type Plan, SHAPE_OF_BYTE, Shape } from "../../backend/plan.js";
+import { ALL, foldBytes, MIN_STRETCH, NONE, type Plan, SHAPE_OF_BYTE, Shape } from "../../backend/plan.js";
 import { type Bytes, isAscii } from "../../bytes.js";
-import { type CharSet, RAW } from "./char-set.js";
+import { type CharSet, NEWLINE, RAW } from "./char-set.js";
 import { memoize } from "./lazy.js";
 import { type Need, needOf, type Run } from "./needs.js";
 import type { Node } from "./tree.js";
-import { encode } from "./utf8.js";
+import { codeOfByte, encode } from "./utf8.js";
 
 /** Every leaf costs a fetch, so alternatives are multiplied out only this far. */
 const MAX_PRODUCT = 8;
@@ -23,6 +23,8 @@ const MAX_SHAPE_SHARE = 0.02;
 
 const EDGE = 1 << Shape.edge;
 const TELLING = (1 << Shape.upper) | (1 << Shape.digit) | (1 << Shape.underscore);
+const WORD = TELLING | (1 << Shape.lower);
+const CONTINUATION_BYTES = Array.from({ length: 64 }, (_, index) => 0x80 + index);
 const NON_ASCII: Plan = { kind: "shape", masks: [1 << Shape.nonAscii] };
 
 /** What an index can test of the pattern. */
@@ -34,7 +36,11 @@ function lower(need: Need, withShapes: boolean): Plan {
   if (need.kind === "or") return or(need.parts.map((part) => lower(part, withShapes)));
   const text = need.kind === "run" ? textPlan(need.run) : and(need.parts.map((part) => lower(part, false)));
   if (!withShapes || strengthOf(text) >= GOOD_TEXT_BYTES) return text;
-  return and(need.kind === "run" ? [text, shapePlan(need.run, text)] : need.parts.map((part) => lower(part, true)));
+  return and(
+    need.kind === "run"
+      ? [text, shapePlan(need.run, text), ...stretchPlans(need.run)]
+      : need.parts.map((part) => lower(part, true)),
+  );
 }
 
 /** The length of the literal that the plan is sure to ask for. */
@@ -97,6 +103,25 @@ function shapePlan(run: Run, text: Plan): Plan {
   return and(parts);
 }
 
+const staysInLine = (set: CharSet) => !set.has(NEWLINE);
+const staysInWord = memoize(
+  (set: CharSet) =>
+    (maskOf(set) & ~WORD) === 0 && !set.bytewise && !CONTINUATION_BYTES.some((byte) => set.has(codeOfByte(byte))),
+);
+
+/** For `\w{30}` or `.{120}`, of which a few shapes in a row tell nothing. */
+function stretchPlans(run: Run): Plan[] {
+  const stretch = (of: "line" | "word", stays: (set: CharSet) => boolean): Plan => {
+    let [length, current] = [0, 0];
+    for (const set of run.length < MIN_STRETCH[of] ? [] : run) {
+      current = stays(set) ? current + 1 : 0;
+      length = Math.max(length, current);
+    }
+    return length < MIN_STRETCH[of] ? ALL : { kind: "stretch", of, length };
+  };
+  return [stretch("word", staysInWord), stretch("line", staysInLine)];
+}
+
 /** Text leaves know nothing of case, nor of large sets. */
 function addsToText(sets: Run): boolean {
   return sets.some((set) => (spellingsOf(set) ? maskOf(set) === 1 << Shape.upper : maskOf(set) & TELLING));
@@ -147,6 +172,8 @@ function combine(kind: "and" | "or", parts: Plan[], isCovered: (part: Plan, othe
 function implies(given: Plan, plan: Plan): boolean {
   if (given.kind === "text") {
     if (plan.kind === "text") return given.text.includes(plan.text);
+  } else if (given.kind === "stretch" && plan.kind === "stretch") {
+    return given.length >= plan.length && (given.of === "word" || plan.of === "line");
   } else if (given.kind === "shape" && plan.kind === "shape") {
     return given.masks.some((_, at) => plan.masks.every((mask, index) => given.masks[at + index] === mask));
   }
