@@ -1,4 +1,4 @@
-import { type Bytes, isAscii } from "../bytes.js";
+import { type Bytes, countNewlines, isAscii } from "../bytes.js";
 import type { Block } from "./backend.js";
 
 const NEWLINE = 0x0a;
@@ -22,8 +22,5 @@ export function endOfBlock(content: Buffer, start: number, blockBytes: number): 
 }
 
 export function countLines(block: Buffer): number {
-  const last = block.length - 1;
-  let lines = 1;
-  for (let i = 0; i < last; i++) lines += ((block[i] ^ NEWLINE) - 1) >>> 31;
-  return lines;
+  return 1 + countNewlines(block.toString("latin1", 0, block.length - 1));
 }

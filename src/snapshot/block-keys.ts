@@ -12,11 +12,8 @@ export type TakeKey = (key: number, bits: number) => void;
 
 const SLICE_BYTES = 8192;
 const TABLE_BITS = 15;
-/** An import is not a constant to V8. */
-const FIRST_SHAPE_KEY = SHAPE_KEYS;
 const LOOKALIKES = [...ASCII_LOOKALIKES.keys()].map(toBuffer);
 const BYTE_ORDER_MARK = Buffer.from("\ufeff");
-const PADDING = Buffer.alloc(SHAPE_RUN, NEWLINE);
 
 const STRETCH_KINDS = ["line", "word"] as const;
 /** What each byte adds to a stretch, or -1 if it ends one. The later bytes of a character add nothing to a word. */
@@ -28,16 +25,19 @@ const STRETCH_WEIGHTS = {
   }),
 };
 
-const input = new Uint8Array(SLICE_BYTES);
+const input = new Uint8Array(SLICE_BYTES + SHAPE_RUN);
+const spill = new Int32Array(2 * input.length);
 /** A byte's folded form, and above it its shape. The second half is for blocks that are not UTF-8. */
 const symbols = Int32Array.from([...FOLD, ...COARSE_FOLD], (folded, at) => folded | (SHAPE_OF_BYTE[at & 0xff] << 8));
 const NO_KEY = -1;
-/** Pairs of key and bits: trigrams by hash, then every run of shapes. A key that needs a taken slot sends its holder on. */
-const table = new Int32Array(2 * ((1 << TABLE_BITS) + SHAPE_MASK + 1)).fill(NO_KEY);
-const usedSlots = new Int32Array(table.length / 2);
-const [TRIGRAM, SHAPES, USED] = [0, 1, 2];
-/** The last three folded bytes and the last five shapes, which between blocks are newlines; the count of used slots. */
-const state = Int32Array.of(NEWLINE * 0x010101, Shape.edge * 0o11111, 0);
+/** Pairs of trigram and bits, by hash. A trigram that needs a taken slot sends its holder on early. */
+const trigramTable = new Int32Array(2 << TABLE_BITS).fill(NO_KEY);
+const usedSlots = new Int32Array(1 << TABLE_BITS);
+const shapeBits = new Int32Array(SHAPE_MASK + 1);
+const usedShapes = new Int32Array(SHAPE_MASK + 1);
+const [TRIGRAM, SHAPES, USED_SLOTS, USED_SHAPES] = [0, 1, 2, 3];
+/** The last three folded bytes and the last five shapes, which between blocks are newlines, and the two counts. */
+const state = Int32Array.of(NEWLINE * 0x010101, Shape.edge * 0o11111, 0, 0);
 
 /** Gives each key of the blocks, perhaps more than once. The first block has bit `firstBit`, and the last at most 31. */
 export function collectKeys(blocks: readonly Buffer[], firstBit: number, take: TakeKey): void {
@@ -48,12 +48,16 @@ export function collectKeys(blocks: readonly Buffer[], firstBit: number, take: T
     // ripgrep drops a byte order mark, so a line starts after one too.
     if (BYTE_ORDER_MARK.every((byte, at) => block[at] === byte)) addFolded(block.subarray(3), bit, take);
   }
-  for (let i = 0; i < state[USED]; i++) {
+  for (let i = 0; i < state[USED_SLOTS]; i++) {
     const slot = usedSlots[i];
-    take(table[slot], table[slot + 1]);
-    table[slot] = NO_KEY;
+    take(trigramTable[slot], trigramTable[slot + 1]);
+    trigramTable[slot] = NO_KEY;
   }
-  state[USED] = 0;
+  for (let i = 0; i < state[USED_SHAPES]; i++) {
+    take(SHAPE_KEYS + usedShapes[i], shapeBits[usedShapes[i]]);
+    shapeBits[usedShapes[i]] = 0;
+  }
+  state.fill(0, USED_SLOTS);
 }
 
 function addStretches(block: Buffer, bit: number, take: TakeKey): void {
@@ -90,33 +94,44 @@ function addFolded(lines: Buffer, bit: number, take: TakeKey): void {
 /** The lines get newlines before and after, which makes every short leaf the prefix of some key. */
 function addLines(lines: Buffer, bit: number, take: TakeKey): void {
   const half = isUtf8(lines) ? 0 : 256;
-  for (let start = 0; start < lines.length; start += SLICE_BYTES) slide(lines.copy(input, 0, start), half, bit, take);
-  slide(PADDING.copy(input), half, bit, take);
+  for (let start = 0; start <= lines.length; start += SLICE_BYTES) {
+    const piece = lines.subarray(start, start + SLICE_BYTES);
+    input.set(piece);
+    const end = piece.length < SLICE_BYTES ? piece.length + SHAPE_RUN : SLICE_BYTES;
+    input.fill(NEWLINE, piece.length, end);
+    const spilled = slide(end, half, bit);
+    for (let i = 0; i < spilled; i += 2) take(spill[i], spill[i + 1]);
+  }
 }
 
-function slide(length: number, half: number, bit: number, take: TakeKey): void {
+/** It calls nothing, which lets V8 keep everything in registers. Gives the end of the pairs that lost their slots. */
+function slide(length: number, half: number, bit: number): number {
   let trigram = state[TRIGRAM];
   let shapes = state[SHAPES];
+  let spilled = 0;
   for (let i = 0; i < length; i++) {
     const symbol = symbols[half | input[i]];
     trigram = ((trigram << 8) | (symbol & 0xff)) & 0xffffff;
     shapes = ((shapes << 3) | (symbol >> 8)) & 0x7fff;
-    note(Math.imul(trigram, 0x9e3779b1) >>> (32 - TABLE_BITS), trigram, bit, take);
-    note((1 << TABLE_BITS) | shapes, FIRST_SHAPE_KEY | shapes, bit, take);
+    const bits = shapeBits[shapes];
+    if (bits === 0) usedShapes[state[USED_SHAPES]++] = shapes;
+    shapeBits[shapes] = bits | bit;
+
+    const slot = (Math.imul(trigram, 0x9e3779b1) >>> (32 - TABLE_BITS)) << 1;
+    const holder = trigramTable[slot];
+    if (holder === trigram) {
+      trigramTable[slot | 1] |= bit;
+      continue;
+    }
+    if (holder === NO_KEY) usedSlots[state[USED_SLOTS]++] = slot;
+    else {
+      spill[spilled++] = holder;
+      spill[spilled++] = trigramTable[slot | 1];
+    }
+    trigramTable[slot] = trigram;
+    trigramTable[slot | 1] = bit;
   }
   state[TRIGRAM] = trigram;
   state[SHAPES] = shapes;
+  return spilled;
 }
-
-const note = (place: number, key: number, bit: number, take: TakeKey): void => {
-  const slot = place << 1;
-  const holder = table[slot];
-  if (holder === key) {
-    table[slot | 1] |= bit;
-    return;
-  }
-  if (holder === NO_KEY) usedSlots[state[USED]++] = slot;
-  else take(holder, table[slot | 1]);
-  table[slot] = key;
-  table[slot | 1] = bit;
-};

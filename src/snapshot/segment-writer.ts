@@ -14,7 +14,7 @@ const PACK_BYTES = 24 * 1024;
 /** Bounds the memory of a segment's index, at 8 to 16 bytes a key, when its lines are very long. */
 const MAX_SEGMENT_KEYS = 12_000_000;
 
-const CONTENT_COMPRESSION = { level: 3 };
+const CONTENT_COMPRESSION = { level: 2 };
 /** Lists of gaps have few repeats to find. */
 const SHARD_COMPRESSION = { strategy: constants.Z_RLE };
 

@@ -24,7 +24,8 @@ export interface EncodedShard {
 /** Cuts a segment's postings into shards. */
 export function* encodeShards(postings: Postings, blockCount: number): Generator<EncodedShard> {
   const bitmapSize = bitmapBytes(blockCount);
-  const lists = Buffer.alloc(SHARD_BYTES + bitmapSize);
+  const lists = new Uint8Array(SHARD_BYTES + bitmapSize);
+  const out = new DataView(lists.buffer);
   let keys: number[] = [];
   let lengths: number[] = [];
   let used = 0;
@@ -40,7 +41,7 @@ export function* encodeShards(postings: Postings, blockCount: number): Generator
   for (const { firstKey, pairs } of postings.sortedRuns()) {
     for (let start = 0, end = 0; start < pairs.length; start = end) {
       end = endOfKey(pairs, start);
-      const length = writeList(pairs, start, end, lists, used, bitmapSize) - used;
+      const length = writeList(pairs, start, end, out, used, bitmapSize) - used;
       keys.push(firstKey + (pairs[start] >>> WORD_BITS));
       lengths.push(length);
       used += length;
@@ -61,30 +62,41 @@ function writeList(
   pairs: Int32Array,
   start: number,
   end: number,
-  out: Buffer,
-  first: number,
+  out: DataView,
+  at: number,
   bitmapSize: number,
 ): number {
-  // A bitmap is quicker to read, so gaps must save half of its size.
-  const gapsEnd = first + bitmapSize / 2;
+  let blocks = 0;
+  for (let i = start; i < end; i += 2) blocks += countBits(pairs[i + 1]);
+  // Gaps take at most two bytes each, so a list of them is always shorter than a bitmap.
+  if (2 * blocks < bitmapSize) return writeGaps(pairs, start, end, out, at);
+  for (let offset = at; offset < at + bitmapSize; offset += 4) out.setInt32(offset, 0);
+  for (let i = start; i < end; i += 2) {
+    const offset = at + 4 * (pairs[i] & WORD_MASK);
+    out.setInt32(offset, out.getInt32(offset, true) | pairs[i + 1], true);
+  }
+  return at + bitmapSize;
+}
+
+function writeGaps(pairs: Int32Array, start: number, end: number, out: DataView, first: number): number {
   let at = first;
-  for (let i = start, previous = 0; i < end && at < gapsEnd; i += 2) {
+  for (let i = start, previous = 0; i < end; i += 2) {
     let bits = pairs[i + 1];
     for (; i + 2 < end && pairs[i + 2] === pairs[i]; i += 2) bits |= pairs[i + 3];
-    for (; bits !== 0 && at < gapsEnd; bits &= bits - 1) {
+    for (; bits !== 0; bits &= bits - 1) {
       const block = 32 * (pairs[i] & WORD_MASK) + 31 - Math.clz32(bits & -bits);
-      if (block - previous >= 0x80) out[at++] = 0x80 | ((block - previous) >> 8);
-      out[at++] = block - previous;
+      if (block - previous >= 0x80) out.setUint8(at++, 0x80 | ((block - previous) >> 8));
+      out.setUint8(at++, block - previous);
       previous = block;
     }
   }
-  if (at < gapsEnd) return at;
-  out.fill(0, first, first + bitmapSize);
-  for (let i = start; i < end; i += 2) {
-    const offset = first + 4 * (pairs[i] & WORD_MASK);
-    out.writeInt32LE(out.readInt32LE(offset) | pairs[i + 1], offset);
-  }
-  return first + bitmapSize;
+  return at;
+}
+
+function countBits(word: number): number {
+  const twos = word - ((word >>> 1) & 0x55555555);
+  const fours = (twos & 0x33333333) + ((twos >>> 2) & 0x33333333);
+  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 export class Shard {

@@ -1,11 +1,13 @@
 import type { ZlibOptions } from "node:zlib";
 import { GrepfsError } from "../errors.js";
-import { MAX_OBJECT_BYTES, type TokenDocument } from "../stores/store.js";
+import { MAX_OBJECT_BYTES, type StoredObject, type TokenDocument } from "../stores/store.js";
 import { compressAll, type Uncompressed } from "./compressor.js";
 import type { Head, HeadRecord } from "./head.js";
 import { ask, newGroupId, objectKeys, partsFor } from "./objects.js";
 
 const BATCH_BYTES = 2 * 1024 * 1024;
+/** Each write waits for a disk or a network, so several batches go in one. */
+const PUT_BYTES = 4 * 1024 * 1024;
 /** Batches are compressed and stored while the next is filled. */
 const MAX_BATCHES_IN_FLIGHT = 4;
 /** A growing group claims object numbers ahead, to keep head writes rare. */
@@ -27,6 +29,7 @@ export class Uploader {
   private readonly groups = new Map<string, Written>();
   private queue: Queued[] = [];
   private documents: TokenDocument[] = [];
+  private readonly unstored: StoredObject[] = [];
   private queuedBytes = 0;
   private readonly inFlight: Promise<void>[] = [];
   private lastBatch = Promise.resolve();
@@ -72,12 +75,12 @@ export class Uploader {
   /** Holds the producer back while too much is waiting. */
   async keepPace(): Promise<void> {
     if (this.queuedBytes < BATCH_BYTES) return;
-    this.sendBatch(CLAIM_AHEAD);
+    this.sendBatch(false);
     while (this.inFlight.length > MAX_BATCHES_IN_FLIGHT) await this.inFlight.shift();
   }
 
   async finish(): Promise<void> {
-    this.sendBatch(0);
+    this.sendBatch(true);
     await this.lastBatch;
     const { store } = this.record;
     await ask(store, async () => store.search?.settle());
@@ -89,17 +92,21 @@ export class Uploader {
       if (head.groups[id]) Object.assign(head.groups[id], { objects, bytes });
   }
 
-  private sendBatch(claimAhead: number): void {
+  private sendBatch(isLast: boolean): void {
     const { queue: batch, documents } = this;
     const { store } = this.record;
     this.queue = [];
     this.documents = [];
     this.queuedBytes = 0;
     this.lastBatch = Promise.all([compressAll(batch), this.lastBatch]).then(async ([values]) => {
-      const objects = batch.map(({ key }, index) => ({ key, value: values[index] }));
-      for (const [index, { group }] of batch.entries()) group.bytes += values[index].length;
-      await this.claim(claimAhead);
-      await ask(store, () => store.put(objects));
+      for (const [index, { group, key }] of batch.entries()) {
+        group.bytes += values[index].length;
+        this.unstored.push({ key, value: values[index] });
+      }
+      await this.claim(isLast ? 0 : CLAIM_AHEAD);
+      if (isLast || this.unstored.reduce((bytes, { value }) => bytes + value.length, 0) >= PUT_BYTES) {
+        await ask(store, () => store.put(this.unstored.splice(0)));
+      }
       if (documents.length > 0) await ask(store, async () => store.search?.put(documents));
     });
     // The failure reaches whoever awaits next. If the source fails first, nobody will.
