@@ -11,6 +11,7 @@ import { median, printTable, timed } from "./figures.mjs";
 import { makeQueries } from "./queries.mjs";
 
 const CHUNK_CHARACTERS = 1000;
+const WARM_UP_ROUNDS = 4;
 /** Stock just-bash takes many seconds on these. */
 const SKIPPED_KINDS = ["no literal", "\\w+_word"];
 
@@ -25,9 +26,17 @@ const preloaded = await open();
 if (ownPort) await preloaded.index(paths.map((path) => [path, readFileSync(join(folder, path))]));
 await preloaded.preload();
 const results = [];
-for (const { kind, grep } of makeQueries(folder, paths, Number(rounds), 1).flat()) {
-  if (SKIPPED_KINDS.includes(kind)) continue;
-  const script = grep.replace("-rIE", "-rE");
+const queries = makeQueries(folder, paths, WARM_UP_ROUNDS + Number(rounds), 1).map((round) =>
+  round
+    .filter(({ kind }) => !SKIPPED_KINDS.includes(kind))
+    .map(({ kind, grep }) => ({ kind, script: grep.replace("-rIE", "-rE") })),
+);
+// Other queries, so that neither side is timed while V8 compiles it.
+for (const { script } of queries.splice(0, WARM_UP_ROUNDS).flat()) {
+  await publishedDesign(script, new Map());
+  await timeSearch(preloaded, script);
+}
+for (const { kind, script } of queries.flat()) {
   const pages = new Map();
   const workspace = await open();
   const times = [
