@@ -1,7 +1,7 @@
 import type { Command, IFileSystem } from "just-bash";
 import { noCost } from "../backend/backend.js";
 import { Deadline } from "../deadline.js";
-import { toBashCommands } from "../shell/bash-commands.js";
+import { toBashCommands } from "../shell/bash/bash-commands.js";
 import { COMMANDS } from "../shell/commands/registry.js";
 import { DocumentFs } from "../shell/fs/document-fs.js";
 import { currentDocuments, type Reader } from "./reader.js";

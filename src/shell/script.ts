@@ -147,10 +147,10 @@ export class Script {
   }
 }
 
-let interpreter: Promise<typeof import("./interpreter.js")> | undefined;
+let interpreter: Promise<typeof import("./bash/interpreter.js")> | undefined;
 
 /** just-bash takes longer to load than everything else together, and many processes never need it. */
 function loadInterpreter() {
-  interpreter ??= import("./interpreter.js");
+  interpreter ??= import("./bash/interpreter.js");
   return interpreter;
 }

@@ -3,8 +3,8 @@ import { type Bytes, fromBuffer, toBytes } from "../../bytes.js";
 import type { Deadline } from "../../deadline.js";
 import { GrepfsError, messageOf } from "../../errors.js";
 import { baseName, comparePaths, isWithin, joinPath, parentPath, resolvePath } from "../../tree/paths.js";
+import { restoreStrayBytes } from "../bash/stray-bytes.js";
 import { type Documents, pathInMount } from "../documents.js";
-import { restoreStrayBytes } from "../stray-bytes.js";
 import {
   allPaths,
   DIRECTORY_SIZE,

@@ -1,6 +1,6 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
+import { restoreStrayBytes } from "../../bash/stray-bytes.js";
 import type { Command } from "../../invocation.js";
-import { restoreStrayBytes } from "../../stray-bytes.js";
 
 export const NUMERIC_ESCAPE = String.raw`x[\da-fA-F]{1,2}|u[\da-fA-F]{1,4}|U[\da-fA-F]{1,8}`;
 const ESCAPE = new RegExp(String.raw`\\(?:(0[0-7]{0,3}|${NUMERIC_ESCAPE})|([abeEfnrtv\\])|c.*)`, "gs");

@@ -1,9 +1,9 @@
 import { type Bytes, isAscii, toBytes, toText } from "../../../bytes.js";
 import { invalid } from "../../arguments.js";
+import { restoreStrayBytes } from "../../bash/stray-bytes.js";
 import { problemOf } from "../../fs/errno.js";
 import { findOperands, warnOfInput } from "../../inputs.js";
 import type { Command, Host } from "../../invocation.js";
-import { restoreStrayBytes } from "../../stray-bytes.js";
 import { isWorthPrefetching } from "../paths/lookahead.js";
 import { withPlainErrors } from "../writers.js";
 import { bytesOfEscape, NUMERIC_ESCAPE } from "./echo.js";

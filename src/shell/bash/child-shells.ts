@@ -5,10 +5,10 @@ import {
   type ResolvedCommandContext,
   type ScriptNode,
 } from "just-bash";
-import { toText } from "../bytes.js";
+import { toText } from "../../bytes.js";
+import type { FunctionDefinition } from "../state.js";
+import { forEachCommand, literalArgv, pipelineOf, quote, statementOf, wordOf } from "../syntax.js";
 import { exportedBy } from "./bash-commands.js";
-import type { FunctionDefinition } from "./state.js";
-import { forEachCommand, literalArgv, pipelineOf, quote, statementOf, wordOf } from "./syntax.js";
 
 /* just-bash's own `bash` takes no option but -c, and neither it, `env` nor `timeout` exports what it hands on. */
 

@@ -1,5 +1,5 @@
 import { type CommandNode, parse, type ScriptNode, type SimpleCommandNode, type StatementNode } from "just-bash";
-import { forEachNode, groupOf, literalOf, nameOf, parameterOf, pipelineOf, statementOf } from "./syntax.js";
+import { forEachNode, groupOf, literalOf, nameOf, parameterOf, pipelineOf, statementOf } from "../syntax.js";
 
 const DECLARES_ARRAYS = new Set(["declare", "typeset", "local"]);
 /** With these flags the array cannot be filled by a later assignment. */

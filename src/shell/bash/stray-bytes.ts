@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { type Bytes, toBuffer, toBytes, toText } from "../bytes.js";
+import { type Bytes, toBuffer, toBytes, toText } from "../../bytes.js";
 
 /*
  * just-bash holds variables, and the output of groups, loops and functions, as text. One byte that is not UTF-8, as

@@ -1,5 +1,5 @@
 import type { ScriptNode, WordNode } from "just-bash";
-import { forEachNode } from "./syntax.js";
+import { forEachNode } from "../syntax.js";
 
 type Braces = Extract<WordNode["parts"][number], { type: "BraceExpansion" }>;
 type Item = Braces["items"][number];

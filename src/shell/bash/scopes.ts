@@ -8,7 +8,7 @@ import {
   nameOf,
   pipelineOf,
   statementOf,
-} from "./syntax.js";
+} from "../syntax.js";
 
 /* Where a change of directory, and `set -e`, stop having an effect. */
 

@@ -8,14 +8,14 @@ import {
   textOutput,
   unsafeBytesFromLatin1,
 } from "just-bash";
-import { type Bytes, isAscii, toBytes, toText } from "../bytes.js";
-import { asGrepfsError, GrepfsError } from "../errors.js";
-import { Files, type Mounted } from "./files.js";
-import type { Hints } from "./hints.js";
-import { type Host, invoke, type Outcome, type Run } from "./invocation.js";
+import { type Bytes, isAscii, toBytes, toText } from "../../bytes.js";
+import { asGrepfsError, GrepfsError } from "../../errors.js";
+import { Files, type Mounted } from "../files.js";
+import type { Hints } from "../hints.js";
+import { type Host, invoke, type Outcome, type Run } from "../invocation.js";
+import { quote } from "../syntax.js";
 import type { SharedInput } from "./shared-input.js";
 import { restoreStrayBytes, toLosslessText } from "./stray-bytes.js";
-import { quote } from "./syntax.js";
 
 /** Set for one command at a time, by `passHints`. */
 export const HINTS_VARIABLE = "GREPFS_HINTS";

@@ -1,5 +1,5 @@
 import { type CommandNode, parse, type ScriptNode, type SimpleCommandNode } from "just-bash";
-import { forEachNode, forEachPipeline, groupOf, pipelineOf, statementOf, type WordPart } from "./syntax.js";
+import { forEachNode, forEachPipeline, groupOf, pipelineOf, statementOf, type WordPart } from "../syntax.js";
 
 /*
  * Bash expands an arithmetic expression as a word, and then evaluates the text. just-bash does so only for the simplest

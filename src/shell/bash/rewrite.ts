@@ -1,7 +1,6 @@
 import type { CommandNode, PipelineNode, ScriptNode, StatementNode } from "just-bash";
-import { HINTS_VARIABLE, writeHints } from "./bash-commands.js";
-import { TERMINAL } from "./fs/session-fs.js";
-import { hintsFor, mergesStderr } from "./hints.js";
+import { TERMINAL } from "../fs/session-fs.js";
+import { hintsFor, mergesStderr } from "../hints.js";
 import {
   forEachCommand,
   forEachPipeline,
@@ -13,7 +12,8 @@ import {
   type Redirection,
   statementOf,
   wordOf,
-} from "./syntax.js";
+} from "../syntax.js";
+import { HINTS_VARIABLE, writeHints } from "./bash-commands.js";
 
 /*
  * Changes to a script's syntax tree that make just-bash behave as bash does on a read-only mount.

@@ -1,17 +1,17 @@
 import type { Command as BashCommand, ScriptNode, TransformPlugin } from "just-bash";
-import { routeToHelp } from "./advice.js";
+import { routeToHelp } from "../advice.js";
+import type { Mounted } from "../files.js";
+import type { Run } from "../invocation.js";
+import { hasOption, isShadowed, type ShellState } from "../state.js";
 import { expandArithmetic } from "./arithmetic.js";
 import { splitLongRanges } from "./brace-ranges.js";
 import { ExportedFunctions } from "./child-shells.js";
 import { Evaluations, LOAD } from "./evaluation.js";
-import type { Mounted } from "./files.js";
 import { EXPAND, GlobSites } from "./glob-sites.js";
-import type { Run } from "./invocation.js";
 import { DECODE, decodeCommand, decodeWhatIsRead } from "./read-text.js";
 import { captureOutput, containFailedWrites, mergeStderrInOrder, passHints } from "./rewrite.js";
 import { isolateStages, limitErrexit } from "./scopes.js";
 import { mendInputRedirections, RESUME, SharedInput } from "./shared-input.js";
-import { hasOption, isShadowed, type ShellState } from "./state.js";
 import { StateCarrier } from "./state-carrier.js";
 import { splitWordLists } from "./word-lists.js";
 

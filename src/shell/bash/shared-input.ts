@@ -1,8 +1,8 @@
 import { type Command as BashCommand, parse, type ScriptNode, type StatementNode } from "just-bash";
-import type { Bytes } from "../bytes.js";
+import type { Bytes } from "../../bytes.js";
+import type { Outcome } from "../invocation.js";
+import { enclose, forEachPipeline, literalOf, nameOf, type Redirection, wordOf } from "../syntax.js";
 import { HINTS_VARIABLE } from "./bash-commands.js";
-import type { Outcome } from "./invocation.js";
-import { enclose, forEachPipeline, literalOf, nameOf, type Redirection, wordOf } from "./syntax.js";
 
 /* The commands of a group, loop or function share one input. In just-bash only `read` uses it up. */
 

@@ -1,12 +1,12 @@
 import { Bash, type CommandName, getCommandNames } from "just-bash";
-import type { Bytes } from "../bytes.js";
-import { MAX_LOOP_TURNS } from "../limits.js";
+import type { Bytes } from "../../bytes.js";
+import { MAX_LOOP_TURNS } from "../../limits.js";
+import type { Mounted } from "../files.js";
+import type { Outcome, Run } from "../invocation.js";
+import type { ShellState } from "../state.js";
 import { toBashCommands, toOutcome } from "./bash-commands.js";
 import { CHILD_SHELLS } from "./child-shells.js";
-import type { Mounted } from "./files.js";
-import type { Outcome, Run } from "./invocation.js";
 import { ADDED_COMMANDS, Rewriter } from "./rewriter.js";
-import type { ShellState } from "./state.js";
 
 /** sqlite3 starts a worker with its own limits, and has no use on read-only documents. */
 const STOCK_COMMANDS = getCommandNames().filter((name) => name !== "sqlite3") as CommandName[];

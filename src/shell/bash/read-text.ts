@@ -1,6 +1,6 @@
 import { type Command as BashCommand, type CommandNode, parse, type ScriptNode } from "just-bash";
+import { forEachPipeline, groupOf, literalOf, nameOf, pipelineOf, statementOf } from "../syntax.js";
 import { toLosslessText } from "./stray-bytes.js";
-import { forEachPipeline, groupOf, literalOf, nameOf, pipelineOf, statementOf } from "./syntax.js";
 
 /*
  * just-bash keeps variables as text, but `read` and `mapfile` fill them with undecoded bytes, which garbles whatever is

@@ -1,8 +1,8 @@
 import type { Command as BashCommand, CommandNode, ScriptNode, WordNode } from "just-bash";
-import { asGrepfsError } from "../errors.js";
-import { Files, type Mounted } from "./files.js";
-import type { Run } from "./invocation.js";
-import { expandPathnames, markWildcards, shellOptions } from "./pathnames.js";
+import { asGrepfsError } from "../../errors.js";
+import { Files, type Mounted } from "../files.js";
+import type { Run } from "../invocation.js";
+import { expandPathnames, markWildcards, shellOptions } from "../pathnames.js";
 import {
   commandOf,
   enclose,
@@ -12,7 +12,7 @@ import {
   pipelineOf,
   statementOf,
   wordOf,
-} from "./syntax.js";
+} from "../syntax.js";
 
 export const EXPAND = "__grepfs_expand";
 const END_OF_WORD = "\ufdd2";

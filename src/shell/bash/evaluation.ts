@@ -15,7 +15,7 @@ import {
   pipelineOf,
   statementOf,
   wordOf,
-} from "./syntax.js";
+} from "../syntax.js";
 
 export const LOAD = "__grepfs_load";
 const EVALUATORS = new Set(["eval", "source", "."]);

@@ -1,7 +1,7 @@
 import { type CommandNode, parse, type ScriptNode } from "just-bash";
-import { MAX_LASTING_VARIABLE_BYTES } from "../limits.js";
-import { type FunctionDefinition, hasOption, type ShellState } from "./state.js";
-import { forEachCommand, forEachPipeline, groupOf, nameOf, pipelineOf, statementOf } from "./syntax.js";
+import { MAX_LASTING_VARIABLE_BYTES } from "../../limits.js";
+import { type FunctionDefinition, hasOption, type ShellState } from "../state.js";
+import { forEachCommand, forEachPipeline, groupOf, nameOf, pipelineOf, statementOf } from "../syntax.js";
 
 const DEFINED = "GREPFS_DEFINED";
 const SAVED = "GREPFS_SAVED";
