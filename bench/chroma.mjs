@@ -36,6 +36,9 @@ for (const { script } of queries.splice(0, WARM_UP_ROUNDS).flat()) {
   await publishedDesign(script, new Map());
   await timeSearch(preloaded, script);
 }
+// In a pass of their own, or they would pay for collecting just-bash's garbage.
+const warmTimes = [];
+for (const { script } of queries.flat()) warmTimes.push(await timeSearch(preloaded, script));
 for (const { kind, script } of queries.flat()) {
   const pages = new Map();
   const workspace = await open();
@@ -43,7 +46,7 @@ for (const { kind, script } of queries.flat()) {
     (await timed(() => publishedDesign(script, pages))).ms,
     await timeSearch(workspace, script),
     (await timed(() => publishedDesign(script, pages))).ms,
-    await timeSearch(preloaded, script),
+    warmTimes.shift(),
   ];
   results.push({ kind, figures: [...times, times[0] / times[1], times[2] / times[3]] });
   await workspace.close();
