@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { printOutput, toBudget, withinBudget } from "../session/budget.js";
+import { describeShell } from "../session/describe.js";
 import type { Session } from "../session/session.js";
-import { printOutput, toBudget, withinBudget } from "./budget.js";
-import { describeShell } from "./describe.js";
 import type { ToolOptions } from "./options.js";
 
 const inputSchema = z.object({ command: z.string().describe("The bash command or script to run") });

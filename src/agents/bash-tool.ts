@@ -1,8 +1,8 @@
 import type { BashToolkit, CreateBashToolOptions, Sandbox } from "bash-tool";
 import { loadPeer } from "../errors.js";
+import { toBudget, withinBudget } from "../session/budget.js";
+import { describeShell } from "../session/describe.js";
 import type { Session } from "../session/session.js";
-import { toBudget, withinBudget } from "./budget.js";
-import { describeShell } from "./describe.js";
 import type { AdapterOptions, ToolOptions } from "./options.js";
 import { ShellFiles } from "./shell-files.js";
 

@@ -3,13 +3,13 @@ import picomatch from "picomatch";
 import { contentTypeOf } from "../afi/entries.js";
 import { countNewlines } from "../bytes.js";
 import { GrepfsError, messageOf } from "../errors.js";
+import { printOutput, toBudget, withinBudget } from "../session/budget.js";
 import type { Session } from "../session/session.js";
 import { baseName, joinPath } from "../tree/paths.js";
-import { printOutput, toBudget, withinBudget } from "./budget.js";
 import type { AdapterOptions } from "./options.js";
 import { ShellFiles } from "./shell-files.js";
 
-export { describeShell } from "./describe.js";
+export { describeShell } from "../session/describe.js";
 
 const USUAL_LINES = 500;
 /** What deepagents hands to the model as a picture, a recording or an attachment. */

@@ -7,9 +7,9 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { asAfiError, errorBody } from "../afi/errors.js";
-import { toBudget } from "../agents/budget.js";
-import { describeShell } from "../agents/describe.js";
 import type { Call } from "../gate/audit.js";
+import { toBudget } from "../session/budget.js";
+import { describeShell } from "../session/describe.js";
 import type { Session } from "../session/session.js";
 import { packageVersion } from "../version.js";
 import type { McpOptions } from "./options.js";

@@ -1,10 +1,10 @@
 import type { CallToolResult, JSONObject, Tool } from "@modelcontextprotocol/server";
 import { toCount } from "../afi/arguments.js";
 import type { ListOptions, ReadOptions, SearchOptions, SearchQuery } from "../afi/types.js";
-import { printOutput, withinBudget } from "../agents/budget.js";
 import { asBuffer } from "../bytes.js";
 import { GrepfsError } from "../errors.js";
 import type { Call } from "../gate/audit.js";
+import { printOutput, withinBudget } from "../session/budget.js";
 import type { Session } from "../session/session.js";
 
 const MAX_READ_BYTES = 1024 * 1024;

@@ -1,4 +1,4 @@
-import { type Output, withinBudget } from "../agents/budget.js";
+import { type Output, withinBudget } from "../session/budget.js";
 
 /** More than a terminal's scrollback holds. */
 const SCREEN_BUDGET = 1_000_000;

@@ -1,5 +1,5 @@
-import { describeShell } from "../agents/describe.js";
 import { GrepfsError } from "../errors.js";
+import { describeShell } from "../session/describe.js";
 import type { Session } from "../session/session.js";
 
 const ADDRESS = /^(?:\[([\da-f:.]+)\]|(\w[\w.-]*))(?::(\d{1,5}))?$/i;

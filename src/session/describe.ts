@@ -1,8 +1,8 @@
 import { noCost } from "../backend/backend.js";
-import { currentDocuments } from "../session/reader.js";
-import type { Session } from "../session/session.js";
 import type { DirectoryEntry, Entry } from "../tree/entry.js";
 import type { View } from "../tree/view.js";
+import { currentDocuments } from "./reader.js";
+import type { Session } from "./session.js";
 
 /** Keeps the whole description near 2,000 characters, where some clients cut it. */
 const MAP_CHARACTERS = 1100;
