@@ -42,6 +42,11 @@ export class GrepfsError extends Error {
   }
 }
 
+/** Bad input. Thrown from a shell command, it prints `NAME: message` and gives the command's usage exit code. */
+export function invalid(message: string): GrepfsError {
+  return new GrepfsError("invalid_input", message);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

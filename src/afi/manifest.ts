@@ -8,7 +8,7 @@ export const MANIFEST_PATH = "/.afi/manifest.json";
 export const MAX_PAGE_ITEMS = 1000;
 
 /** The modes that work on a snapshot. `searchJob` runs each of them. */
-export function searchModes(snapshot: Snapshot): SearchMode[] {
+function searchModes(snapshot: Snapshot): SearchMode[] {
   return snapshot.isSemantic ? ["exact", "regex", "semantic"] : ["exact", "regex"];
 }
 

@@ -9,7 +9,7 @@ const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\])$/;
 const REQUIRED_CLAIMS = ["exp"];
 
 /** Checks a token's signature and times, and gives its claims. */
-export type Verify = (token: string) => Promise<JWTPayload>;
+type Verify = (token: string) => Promise<JWTPayload>;
 
 export function refusal(message: string): AfiError {
   return new AfiError("unauthorized", message);

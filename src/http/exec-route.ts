@@ -1,4 +1,4 @@
-import { GrepfsError } from "../errors.js";
+import { invalid } from "../errors.js";
 import type { Gate } from "../gate/gate.js";
 import type { Exchange } from "./door.js";
 
@@ -36,8 +36,4 @@ function toExecRequest({ command, stdin, session, ...rest }: Record<string, unkn
   if (input !== undefined && typeof input !== "string") throw invalid("stdin must be a string");
   if (typeof wanted === "string" || typeof wanted === "boolean") return { command, stdin: input, session: wanted };
   throw invalid("session must be true, or the id from an earlier answer");
-}
-
-function invalid(problem: string): GrepfsError {
-  return new GrepfsError("invalid_input", problem);
 }

@@ -36,7 +36,7 @@ export function mayDeclareAccess(names: readonly string[], content: Buffer): boo
   );
 }
 
-export interface FrontMatter {
+interface FrontMatter {
   /** The text between the fences. */
   readonly header: string;
   /** The start of what follows. */

@@ -8,7 +8,7 @@ const SATURATION = 1.2;
 /** Passages are cut to about one size, so their usual length is a constant. */
 const USUAL_PASSAGE_BYTES = 600;
 
-export interface KeywordEvidence extends Evidence {
+interface KeywordEvidence extends Evidence {
   /** By term: its weight times its rarity. They add up to 1. */
   readonly weights: ReadonlyMap<string, number>;
 }

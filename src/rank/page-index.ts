@@ -29,7 +29,7 @@ interface Run {
 }
 
 /** A term's hash, as it stands in a posting. */
-export type TermKey = readonly [high: number, low: number];
+type TermKey = readonly [high: number, low: number];
 
 export function keyOf(term: string): TermKey {
   let [high, low] = [0x811c9dc5, 0x243f6a88];

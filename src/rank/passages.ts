@@ -16,7 +16,7 @@ const UNDERLINE = /^([=\-~^*#])\1{2,}[ \t]*\r?$/;
 const BLANK = /^[ \t\r]*$/;
 
 /** Prose has underlined headings, and Markdown also those that start with #. */
-export type Format = "markdown" | "prose" | "code";
+type Format = "markdown" | "prose" | "code";
 
 export function formatOf(path: string): Format {
   if (/\.(?:mdx?|markdown|mdoc|[qr]md)$|\/llms(?:-full)?\.txt$/i.test(path)) return "markdown";
@@ -29,7 +29,7 @@ export interface Range {
   readonly end: number;
 }
 
-export interface Passage extends Range {
+interface Passage extends Range {
   /** The headings that it is under, outermost first. */
   readonly headings: readonly Bytes[];
 }

@@ -7,14 +7,14 @@ import { classify, MAX_TYPED_LENGTH, typedTooMuch } from "./input.js";
 
 const HISTORY_SIZE = 1000;
 
-export interface ReplShell {
+interface ReplShell {
   cwd(): string;
   /** Runs a script, prints its output, and gives its exit code. */
   run(script: string, signal: AbortSignal): Promise<number>;
   readonly completer: Completer;
 }
 
-export interface ReplTerminal {
+interface ReplTerminal {
   readonly input: Readable;
   /** Where the prompt is drawn. Without it, lines are read as from a pipe. */
   readonly screen?: Writable;

@@ -11,7 +11,7 @@ export interface Output {
   readonly exitCode: number;
 }
 
-export interface BudgetedOutput extends Output {
+interface BudgetedOutput extends Output {
   readonly truncated: boolean;
 }
 

@@ -9,7 +9,7 @@ const MAP_CHARACTERS = 1100;
 const MAX_NAME_LENGTH = 60;
 const PLAIN_NAME = /^[\p{L}\p{N}._@+=()[\]-]+$/u;
 
-export interface DescribeOptions {
+interface DescribeOptions {
   /** False where each call gets a new session. Default true. */
   readonly keepsState?: boolean;
 }

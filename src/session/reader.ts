@@ -33,7 +33,7 @@ export async function currentDocuments({ current, caller }: Reader, cost: Cost):
   return { snapshot, view: viewOf(snapshot.tree, caller), cost };
 }
 
-export interface Request {
+interface Request {
   readonly cost: Cost;
   readonly signal?: AbortSignal;
   readonly scratch?: Scratch;

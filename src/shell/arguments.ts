@@ -1,4 +1,4 @@
-import { GrepfsError } from "../errors.js";
+import { invalid } from "../errors.js";
 
 /** How a command's parser departs from getopt_long. */
 export interface Dialect<Name extends string> {
@@ -10,7 +10,7 @@ export interface Dialect<Name extends string> {
   readonly ripgrep?: boolean;
 }
 
-export interface GivenOption<Name extends string> {
+interface GivenOption<Name extends string> {
   readonly name: Name;
   /** Undefined for a flag, and for an optional value that was left out. */
   readonly value: string | undefined;
@@ -126,9 +126,4 @@ export class ArgumentParser<Name extends string> {
     if (flag.startsWith("--")) throw invalid(`option '${flag}' requires an argument`);
     throw invalid(`option requires an argument -- '${flag[1]}'`);
   }
-}
-
-/** Thrown from a command, it prints `NAME: message` and gives the command's usage exit code. */
-export function invalid(message: string): GrepfsError {
-  return new GrepfsError("invalid_input", message);
 }

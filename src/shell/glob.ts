@@ -22,7 +22,7 @@ const CLASSES = new Map(
   }),
 );
 
-export function hasWildcard(glob: string): boolean {
+function hasWildcard(glob: string): boolean {
   return WILDCARD.test(glob);
 }
 

@@ -53,7 +53,7 @@ export interface Host {
   original?(args: readonly string[]): Promise<Outcome>;
 }
 
-export interface Plumbing extends Hints {
+interface Plumbing extends Hints {
   /** Undefined when nothing is piped or redirected in. Calling it uses the input up for later commands. */
   stdin(): Bytes | undefined;
 }

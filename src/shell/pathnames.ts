@@ -38,7 +38,7 @@ function isMarked(text: string): boolean {
 }
 
 /** The `shopt` and `set -o` options that are on. */
-export type ShellOptions = ReadonlySet<string>;
+type ShellOptions = ReadonlySet<string>;
 
 export function shellOptions(variable: (name: string) => string | undefined): ShellOptions {
   return new Set(`${variable("BASHOPTS")}:${variable("SHELLOPTS")}`.split(":"));

@@ -23,7 +23,7 @@ const TOKEN = new RegExp(
   "y",
 );
 
-export interface ListItem {
+interface ListItem {
   /** What comes before it. The first has `;`. */
   readonly operator: string;
   readonly pipeline: PipelineNode;

@@ -1,12 +1,12 @@
 import { LRUCache } from "lru-cache";
 import { type Bytes, toBytes, toText } from "../bytes.js";
 import type { Deadline } from "../deadline.js";
+import { invalid } from "../errors.js";
 import { compilePattern } from "../search/pattern/compile.js";
 import type { Match, Pattern } from "../search/pattern/pattern.js";
-import { invalid } from "./arguments.js";
 import { characterWidth, concatenate } from "./strings.js";
 
-export interface RecordPatternOptions {
+interface RecordPatternOptions {
   readonly extended: boolean;
   readonly ignoreCase?: boolean;
   /** `^` and `$` also match beside a newline. */

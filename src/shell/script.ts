@@ -15,7 +15,7 @@ import { quote } from "./syntax.js";
 /** Of output that ends in a failure, the start is of some use and a flood is of none. */
 const MAX_BYTES_BEFORE_FAILURE = 1024 * 1024;
 
-export interface ScriptOptions extends Pick<Run, "commands" | "searched" | "lackedInput"> {
+interface ScriptOptions extends Pick<Run, "commands" | "searched" | "lackedInput"> {
   readonly documents: Documents;
   readonly mount: string;
   readonly scratch: Scratch;

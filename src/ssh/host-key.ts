@@ -8,7 +8,7 @@ import { GrepfsError } from "../errors.js";
 const OWNER_ONLY = 0o600;
 const GROUP_AND_OTHERS = 0o077;
 
-export interface HostKey {
+interface HostKey {
   readonly privateKey: Buffer;
   readonly fingerprint: string;
 }

@@ -4,7 +4,7 @@ import type { ContentFacts, DirectoryEntry, Entry, FileEntry, FileInfo } from ".
 import { baseName, comparePaths, isWithin } from "./paths.js";
 
 /** A directory with everything in it, hidden or not. Its files are one run of `Tree.files`. */
-export interface Branch {
+interface Branch {
   readonly entry: DirectoryEntry;
   readonly children: Entry[];
   readonly firstFile: number;

@@ -8,7 +8,7 @@ import { mintToken } from "../../src/index.js";
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 export const SECRET = "3f9a1c7e5b2d8046aa51c0de97b3e6f2";
 /** The official client speaks the 2025 protocol unless it is told to negotiate. */
-export const ERAS = { 2025: {}, 2026: { versionNegotiation: { mode: "auto" } } };
+const ERAS = { 2025: {}, 2026: { versionNegotiation: { mode: "auto" } } };
 
 const opened = [];
 

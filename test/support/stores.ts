@@ -15,7 +15,7 @@ async function startUpstashWithSearch() {
 export const REDIS = { name: "Redis", isHere: redis, start: startRedis };
 export const CLUSTER = { name: "Redis Cluster", isHere: redis, start: startRedisCluster };
 export const UPSTASH = { name: "Upstash", isHere: redis, start: startUpstash };
-export const UPSTASH_SEARCH = { name: "Upstash with Search", isHere: redis, start: startUpstashWithSearch };
+const UPSTASH_SEARCH = { name: "Upstash with Search", isHere: redis, start: startUpstashWithSearch };
 export const POSTGRES = { name: "Postgres", isHere: postgres, start: startPostgres };
 
 export const REMOTE_STORES = [REDIS, CLUSTER, UPSTASH, UPSTASH_SEARCH, POSTGRES];

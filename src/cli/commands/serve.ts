@@ -11,7 +11,7 @@ Examples:
 
 export function addServe(program: Command): void {
   const command = storeCommand(program, "serve")
-    .description("serve AFI, POST /exec and MCP over HTTP")
+    .description("serve AFI, POST /exec, MCP and a web terminal over HTTP, and SSH if asked")
     .option("--port <n>", "0 picks a free one (default: 8080)", parseCount)
     .option("--host <address>", "where to listen (default: 127.0.0.1)")
     .option("--no-terminal", "leave out the web terminal at /")

@@ -7,7 +7,7 @@ import { invalidSource, isFields, settingsText, show } from "../checks.js";
 const MAX_REFERENCES = 10_000;
 const PAGE_KEYS = ["pages", "root", "page"];
 
-export interface Placement {
+interface Placement {
   readonly public: boolean;
   readonly hidden: boolean;
 }

@@ -6,7 +6,7 @@ const LANDMARK =
 const LINK = /\]\( *(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\)){1,4096}))(?: +"[^"\n]*")? *\)/g;
 const FILE_EXTENSION = /\.(?:mdx?|markdown|txt|rst|json|ya?ml|xml|csv|html?|pdf|[cm]?[jt]sx?|py|ipynb)$/i;
 
-export interface Section {
+interface Section {
   /** As written. The text before the first page has none. */
   readonly address?: string;
   readonly text: Bytes;

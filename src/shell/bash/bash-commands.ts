@@ -20,7 +20,7 @@ import { restoreStrayBytes, toLosslessText } from "./stray-bytes.js";
 /** Set for one command at a time, by `passHints`. */
 export const HINTS_VARIABLE = "GREPFS_HINTS";
 
-export type Surroundings = (context: ResolvedCommandContext) => Promise<{ run: Run; mounted: Mounted }>;
+type Surroundings = (context: ResolvedCommandContext) => Promise<{ run: Run; mounted: Mounted }>;
 
 /** Our commands in the form that `new Bash({ customCommands })` takes. */
 export function toBashCommands(

@@ -17,7 +17,7 @@ export function hasCommand(name: string): boolean {
   return OTHER_COMMANDS.has(name);
 }
 
-export interface Interpretation {
+interface Interpretation {
   readonly source: string;
   readonly state: ShellState;
   readonly stdin: Bytes | undefined;

@@ -1,8 +1,9 @@
 import { toBytes } from "../../bytes.js";
+import { invalid } from "../../errors.js";
 import { snippet } from "../../search/snippet.js";
 import type { FileEntry } from "../../tree/entry.js";
 import { joinPath } from "../../tree/paths.js";
-import { ArgumentParser, invalid } from "../arguments.js";
+import { ArgumentParser } from "../arguments.js";
 import { pathInMount } from "../documents.js";
 import { isDocument } from "../files.js";
 import type { Command, Invocation } from "../invocation.js";

@@ -1,5 +1,6 @@
 import { toBytes } from "../../bytes.js";
-import { ArgumentParser, invalid } from "../arguments.js";
+import { invalid } from "../../errors.js";
+import { ArgumentParser } from "../arguments.js";
 import { PROBLEMS } from "../fs/errno.js";
 import type { Command } from "../invocation.js";
 

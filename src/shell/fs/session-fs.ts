@@ -27,7 +27,7 @@ const NULL_DEVICE = "/dev/null";
 const DESCRIPTORS = "/dev/fd";
 const COMMAND_PATH = /^(?:\/usr)?\/bin\/([^/]+)$/;
 
-export interface SessionFsOptions {
+interface SessionFsOptions {
   readonly documents: Documents;
   readonly mount: string;
   readonly deadline: Deadline;

@@ -1,4 +1,4 @@
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { ExpressionCompiler } from "./expressions.js";
 import { HALT, type Label, type Machine, type Step } from "./machine.js";
 import type { MainInput } from "./main-input.js";
@@ -15,7 +15,7 @@ export interface Parts {
   readonly input: MainInput;
 }
 
-export interface Routine {
+interface Routine {
   readonly entry: Label;
   readonly parameterCount: number;
   /** Its parameters, and then its temporaries as they are compiled. */

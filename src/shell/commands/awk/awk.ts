@@ -1,6 +1,6 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
-import { GrepfsError } from "../../../errors.js";
-import { ArgumentParser, type Arguments, invalid } from "../../arguments.js";
+import { GrepfsError, invalid } from "../../../errors.js";
+import { ArgumentParser, type Arguments } from "../../arguments.js";
 import { environmentOf } from "../../environment.js";
 import type { Problem } from "../../fs/errno.js";
 import { readInputs } from "../../inputs.js";

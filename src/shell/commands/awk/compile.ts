@@ -1,5 +1,5 @@
 import type { Bytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { concatenate } from "../../strings.js";
 import { Assembler, newLabel, type Parts } from "./assembler.js";
 import type { ExpressionCompiler, Thunk } from "./expressions.js";

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import type { RecordPattern } from "../../record-pattern.js";
 import { concatenate } from "../../strings.js";
 import { BUILTINS } from "./builtins.js";

@@ -1,5 +1,5 @@
 import { type Bytes, countNewlines, toText } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { BUILTINS } from "./builtins.js";
 import { BRACKET, unescapeString } from "./escapes.js";
 import { PHASES } from "./syntax.js";

@@ -8,7 +8,7 @@ import { fatal } from "./values.js";
 /** Finds the fields of a text, and adds where each starts and ends to `bounds`. It may stop after `wanted` fields. */
 export type Splitter = (text: Bytes, bounds: number[], wanted: number) => void;
 
-export const MAX_FIELDS = 4_000_000;
+const MAX_FIELDS = 4_000_000;
 
 export function checkFieldCount(count: number): void {
   if (count > MAX_FIELDS) throw new GrepfsError("limit_exceeded", `a record or split has over ${MAX_FIELDS} fields`);

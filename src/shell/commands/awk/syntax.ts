@@ -1,6 +1,6 @@
 import type { Bytes } from "../../../bytes.js";
 
-export type ExpressionType =
+type ExpressionType =
   /** `name` is the literal's text: for a string its bytes, for a regex its source. */
   | "number"
   | "string"
@@ -94,7 +94,7 @@ export interface Rule {
 }
 
 export const PHASES = ["BEGIN", "END", "BEGINFILE", "ENDFILE"] as const;
-export type Phase = (typeof PHASES)[number];
+type Phase = (typeof PHASES)[number];
 
 export interface Program {
   readonly phases: Record<Phase, Statement[]>;

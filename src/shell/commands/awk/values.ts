@@ -1,6 +1,6 @@
 import type { Bytes } from "../../../bytes.js";
 import type { GrepfsError } from "../../../errors.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 
 /** Input that looks like a number. It compares as one, and prints as it was written. */
 export class NumericText {

@@ -1,7 +1,7 @@
 import { isAscii } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import { compilePattern } from "../../../search/pattern/compile.js";
 import type { PatternOptions } from "../../../search/pattern/pattern.js";
-import { invalid } from "../../arguments.js";
 import { PROBLEMS } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
 import { Exclusions, trimSlashes } from "./exclusions.js";

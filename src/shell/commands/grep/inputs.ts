@@ -2,7 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Candidate, Cost, ScanQuery } from "../../../backend/backend.js";
 import { wholeFile } from "../../../backend/blocks.js";
 import { type Bytes, toBytes, toText } from "../../../bytes.js";
-import { GrepfsError } from "../../../errors.js";
+import { GrepfsError, invalid } from "../../../errors.js";
 import { scanQuery, search } from "../../../search/search.js";
 import type { Receiver, SearchOptions } from "../../../search/types.js";
 import { ANYONE } from "../../../tree/access.js";
@@ -10,7 +10,6 @@ import { type DirectoryEntry, type Entry, type FileEntry, NO_NUL } from "../../.
 import { joinPath } from "../../../tree/paths.js";
 import { toEntry } from "../../../tree/tree.js";
 import type { View } from "../../../tree/view.js";
-import { invalid } from "../../arguments.js";
 import { isDocument } from "../../files.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";

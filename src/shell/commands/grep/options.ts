@@ -1,7 +1,8 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import type { Terminator } from "../../../search/lines.js";
 import type { PatternOptions } from "../../../search/pattern/pattern.js";
-import { ArgumentParser, type Arguments, invalid } from "../../arguments.js";
+import { ArgumentParser, type Arguments } from "../../arguments.js";
 
 const SPELLINGS = {
   extended: "-E --extended-regexp",

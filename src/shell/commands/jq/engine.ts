@@ -11,7 +11,7 @@ import { GrepfsError } from "../../../errors.js";
  * belong to one build, which is why package.json pins the version.
  */
 
-export interface World {
+interface World {
   /** `NAME=value` */
   readonly environment: readonly string[];
   stdin(): Uint8Array;

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 
 /*
  * What the formats of `find -printf` and `stat` share.

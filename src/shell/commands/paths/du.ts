@@ -1,6 +1,7 @@
 import { toBytes, toText } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import type { Entry } from "../../../tree/entry.js";
-import { ArgumentParser, type Arguments, invalid } from "../../arguments.js";
+import { ArgumentParser, type Arguments } from "../../arguments.js";
 import { compileGlob } from "../../glob.js";
 import { readInputs } from "../../inputs.js";
 import type { Command, Invocation } from "../../invocation.js";

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { type Bytes, isAscii, toBuffer, toBytes, toText } from "../../../bytes.js";
-import { ArgumentParser, invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
+import { ArgumentParser } from "../../arguments.js";
 import { PROBLEMS } from "../../fs/errno.js";
 import { type Input, readInputs } from "../../inputs.js";
 import type { Command } from "../../invocation.js";

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { toBytes } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import { isWithin } from "../../../tree/paths.js";
-import { ArgumentParser, invalid } from "../../arguments.js";
+import { ArgumentParser } from "../../arguments.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import type { Command, Invocation } from "../../invocation.js";
 import { quoteNameIfNeeded } from "../../quote-name.js";

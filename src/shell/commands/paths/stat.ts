@@ -1,6 +1,7 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import type { Entry } from "../../../tree/entry.js";
-import { ArgumentParser, invalid } from "../../arguments.js";
+import { ArgumentParser } from "../../arguments.js";
 import { type Files, isDocument } from "../../files.js";
 import { modeOf } from "../../fs/document-fs.js";
 import type { Command } from "../../invocation.js";

@@ -1,4 +1,4 @@
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 
 export const DAY_MS = 86_400_000;
 const HALF_YEAR_MS = (365.2425 * DAY_MS) / 2;

@@ -1,4 +1,4 @@
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 
 /** The value of an option that takes one of a few words, which may be abbreviated. */
 export function chooseWord<Value>(typed: string, option: string, choices: Record<string, Value>): Value {

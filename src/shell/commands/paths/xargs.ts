@@ -1,6 +1,7 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import type { FileEntry } from "../../../tree/entry.js";
-import { ArgumentParser, type Arguments, invalid } from "../../arguments.js";
+import { ArgumentParser, type Arguments } from "../../arguments.js";
 import { PROBLEMS } from "../../fs/errno.js";
 import type { Command, Invocation } from "../../invocation.js";
 import { quoteNameIfNeeded } from "../../quote-name.js";

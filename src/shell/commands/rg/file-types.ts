@@ -1,4 +1,4 @@
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import type { RgArguments } from "./flags.js";
 import { compileNameGlob } from "./path-glob.js";
 

@@ -1,5 +1,5 @@
+import { invalid } from "../../../errors.js";
 import { comparePaths } from "../../../tree/paths.js";
-import { invalid } from "../../arguments.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
 import { type Inputs, isStdin } from "../grep/inputs.js";
@@ -22,7 +22,7 @@ export function osError(problem: Problem): string {
   return ERROR_NUMBERS.has(problem) ? ` (os error ${ERROR_NUMBERS.get(problem)})` : "";
 }
 
-export interface Operands {
+interface Operands {
   /** There was no operand, and the current directory has no file that passes the filters. */
   readonly foundNothing: boolean;
   readonly isOneFile: boolean;

@@ -1,6 +1,6 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import type { Terminator } from "../../../search/lines.js";
-import { invalid } from "../../arguments.js";
 import { oneOf } from "../grep/options.js";
 import { type Flag, isOn, type RgArguments } from "./flags.js";
 

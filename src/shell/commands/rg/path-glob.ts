@@ -1,4 +1,4 @@
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { compileGlob } from "../../glob.js";
 
 type Test = (text: string) => boolean;

@@ -1,7 +1,6 @@
-import { GrepfsError } from "../../../errors.js";
+import { GrepfsError, invalid } from "../../../errors.js";
 import { compilePattern } from "../../../search/pattern/compile.js";
 import type { Pattern, PatternOptions } from "../../../search/pattern/pattern.js";
-import { invalid } from "../../arguments.js";
 import { type Inputs, splitLines } from "../grep/inputs.js";
 import { isOn, type RgArguments } from "./flags.js";
 import { osError } from "./operands.js";

@@ -16,7 +16,7 @@ import { TextPrinter } from "./text-printer.js";
 const NO_HITS: readonly Hit[] = [];
 
 /** What follows from the operands. */
-export interface Circumstances {
+interface Circumstances {
   readonly withName: boolean;
   readonly numbersJson: boolean;
   /** ripgrep would hold each file whole, and not read it piece by piece. */

@@ -1,5 +1,5 @@
 import { toBytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import type { Invocation } from "../../invocation.js";
 import { Inputs } from "../grep/inputs.js";
 import { Output } from "../grep/output.js";

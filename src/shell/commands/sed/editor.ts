@@ -1,7 +1,7 @@
 import type { Block } from "../../../backend/backend.js";
 import type { Bytes } from "../../../bytes.js";
 import type { Deadline } from "../../../deadline.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import type { RecordPattern } from "../../record-pattern.js";
 import { concatenate, mapCharacters } from "../../strings.js";
 import { list } from "./escapes.js";
@@ -9,7 +9,7 @@ import { LineReader, type LineWriter } from "./lines.js";
 import type { Address, Instruction, Substitution } from "./program.js";
 import type { SideFiles } from "./side-files.js";
 
-export interface Settings {
+interface Settings {
   readonly deadline: Deadline;
   readonly quiet: boolean;
   readonly separator: string;
@@ -18,7 +18,7 @@ export interface Settings {
   readonly lastLine: number;
 }
 
-export interface Source {
+interface Source {
   readonly name: Bytes;
   readonly blocks: readonly Block[];
   /** No line follows this source's last. */
@@ -26,7 +26,7 @@ export interface Source {
   readonly output: LineWriter;
 }
 
-export type Status = "busy" | "hungry" | "quit";
+type Status = "busy" | "hungry" | "quit";
 
 /** Commands between looks at the clock. One on a long line counts as several. */
 const STEPS_PER_TURN = 2048;

@@ -1,8 +1,7 @@
 import type { Bytes } from "../../../bytes.js";
 import type { Deadline } from "../../../deadline.js";
-import { GrepfsError } from "../../../errors.js";
+import { GrepfsError, invalid } from "../../../errors.js";
 import { decodeAt } from "../../../search/pattern/utf8.js";
-import { invalid } from "../../arguments.js";
 import { RecordPattern } from "../../record-pattern.js";
 import { unescapePattern, unescapeText } from "./escapes.js";
 import { type Address, Instruction } from "./program.js";
@@ -14,7 +13,7 @@ export interface ScriptPart {
   readonly file?: string;
 }
 
-export interface ParseOptions {
+interface ParseOptions {
   readonly extended: boolean;
   readonly sandbox: boolean;
   readonly deadline: Deadline;

@@ -1,6 +1,7 @@
 import type { Span } from "../../../backend/backend.js";
 import { type Bytes, toBytes, toText } from "../../../bytes.js";
-import { ArgumentParser, type Arguments, invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
+import { ArgumentParser, type Arguments } from "../../arguments.js";
 import { PROBLEMS } from "../../fs/errno.js";
 import { type Input, readInputs } from "../../inputs.js";
 import type { Invocation } from "../../invocation.js";

@@ -1,5 +1,6 @@
 import { type Bytes, toBytes, toText } from "../../../bytes.js";
-import { type Arguments, invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
+import type { Arguments } from "../../arguments.js";
 import type { Invocation } from "../../invocation.js";
 import {
   defineFilter,

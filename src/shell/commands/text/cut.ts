@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { defineFilter, forEachInput, joinLines, splitLines, terminatorOf, ZERO_TERMINATED } from "./filter.js";
 
 const options = {

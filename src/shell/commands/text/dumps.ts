@@ -1,19 +1,13 @@
-import { type Bytes, countNewlines, toBuffer, toBytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { type Bytes, toBuffer } from "../../../bytes.js";
+import { invalid } from "../../../errors.js";
 import type { Invocation } from "../../invocation.js";
-import { defineFilter, expectOperands, forEachInput, readAll } from "./filter.js";
-import { escapeLetter, parseChoice, parseInteger, parseSize } from "./values.js";
+import { defineFilter, expectOperands, forEachInput } from "./filter.js";
+import { escapeLetter, parseChoice, parseInteger, parseOffset } from "./values.js";
 
-/* od, xxd, hexdump and cmp, which show single bytes. */
+/* od, xxd and hexdump, which show single bytes. */
 
 const RADIXES: Record<string, number> = { o: 8, d: 10, u: 10, x: 16 };
 const MAX_ROW_BYTES = 4096;
-
-function parseOffset(text: string | undefined, option: string): number | undefined {
-  if (text === undefined) return undefined;
-  if (/^0(?:x[\da-f]+|[0-7]+)$/i.test(text)) return Number(text.replace(/^0(?=\d)/, "0o"));
-  return parseSize(text, `invalid ${option} argument`);
-}
 
 interface Excerpt {
   readonly skip?: number;
@@ -201,34 +195,5 @@ export const hexdump = defineFilter(
     );
     if (end > 0) call.write(`${inRadix(end, 16, 8)}\n`);
     return exitCode;
-  },
-);
-
-export const cmp = defineFilter(
-  {
-    usage: "FILE1 [FILE2]\nTell where two files first differ.",
-    options: { silent: "-s --quiet --silent", limit: "-n --bytes=" },
-  },
-  async (call, args) => {
-    expectOperands(args.operands, 1, 2);
-    const names = [args.operands[0], args.operands[1] ?? "-"];
-    const silent = args.has("silent");
-    const texts = await readAll(call, names, silent ? { report: () => undefined } : {});
-    if (!texts) return 2;
-    const [first, second] = texts.map((text) => text.slice(0, parseOffset(args.value("limit"), "--bytes")));
-    if (first === second) return 0;
-    if (silent) return 1;
-    let at = 0;
-    while (first.charCodeAt(at) === second.charCodeAt(at)) at++;
-    const lines = countNewlines(first, 0, at);
-    if (at < first.length && at < second.length) {
-      call.write(toBytes(`${names.join(" ")} differ: byte ${at + 1}, line ${lines + 1}\n`));
-    } else {
-      const place = first[at - 1] === "\n" ? `line ${lines}` : `in line ${lines + 1}`;
-      call.warn(
-        `EOF on ${names[at < first.length ? 1 : 0]} ${at === 0 ? "which is empty" : `after byte ${at}, ${place}`}`,
-      );
-    }
-    return 1;
   },
 );

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Bytes, fromBuffer, toBuffer, toBytes, toText } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { readInputs } from "../../inputs.js";
 import type { Invocation } from "../../invocation.js";
 import { quoteNameIfNeeded } from "../../quote-name.js";

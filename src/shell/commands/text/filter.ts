@@ -1,6 +1,6 @@
 import { type Bytes, isAscii } from "../../../bytes.js";
-import { GrepfsError } from "../../../errors.js";
-import { ArgumentParser, type Arguments, type Dialect, invalid } from "../../arguments.js";
+import { GrepfsError, invalid } from "../../../errors.js";
+import { ArgumentParser, type Arguments, type Dialect } from "../../arguments.js";
 import { type Input, type ReadOptions, readInputs } from "../../inputs.js";
 import type { Command, Invocation } from "../../invocation.js";
 import { writeFile } from "../../outputs.js";

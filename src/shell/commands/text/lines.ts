@@ -1,5 +1,5 @@
 import { type Bytes, toBytes, toText } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import { quoteName, quoteNameIfNeeded } from "../../quote-name.js";
 import { RecordPattern } from "../../record-pattern.js";

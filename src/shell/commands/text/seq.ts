@@ -1,5 +1,5 @@
 import { toBytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { Format } from "../awk/format.js";
 import { defineFilter, expectOperands, joinLines } from "./filter.js";
 

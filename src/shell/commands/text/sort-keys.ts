@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import type { Ranges } from "./radix-sort.js";
 
 /** Fields and characters count from 1. In a key's end, character 0 is the end of the field. */

@@ -1,6 +1,7 @@
 import { type Bytes, fromBuffer, toBuffer, toText } from "../../../bytes.js";
 import type { Deadline } from "../../../deadline.js";
-import { type Arguments, invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
+import type { Arguments } from "../../arguments.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import { quoteNameIfNeeded } from "../../quote-name.js";
 import { defineFilter, readAll, terminatorOf, writeTo, ZERO_TERMINATED } from "./filter.js";

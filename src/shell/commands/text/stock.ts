@@ -1,5 +1,5 @@
 import { type Bytes, isAscii, toBytes, toText } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { restoreStrayBytes } from "../../bash/stray-bytes.js";
 import { problemOf } from "../../fs/errno.js";
 import { findOperands, warnOfInput } from "../../inputs.js";

@@ -1,5 +1,5 @@
 import { type Bytes, fromBuffer, toBuffer, toBytes, toText } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 import { defineFilter, expectOperands } from "./filter.js";
 import { unescapeLetter } from "./values.js";
 

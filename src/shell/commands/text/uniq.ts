@@ -1,5 +1,6 @@
 import type { Bytes } from "../../../bytes.js";
-import { type Arguments, invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
+import type { Arguments } from "../../arguments.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import { warnOfInput } from "../../inputs.js";
 import { quoteName } from "../../quote-name.js";

@@ -1,5 +1,5 @@
 import type { Bytes } from "../../../bytes.js";
-import { invalid } from "../../arguments.js";
+import { invalid } from "../../../errors.js";
 
 const SIZE = /^\s*\+?(\d+)(?:(b)|([kKmMGTPEZY])(B|iB)?)?$/;
 
@@ -34,4 +34,11 @@ export function unescapeLetter(letter: Bytes): Bytes {
 /** The letter that stands for a control character after a backslash. */
 export function escapeLetter(char: Bytes): Bytes | undefined {
   return Object.keys(ESCAPES).find((letter) => ESCAPES[letter] === char);
+}
+
+/** As `parseSize`, or in octal or hexadecimal. */
+export function parseOffset(text: string | undefined, option: string): number | undefined {
+  if (text === undefined) return undefined;
+  if (/^0(?:x[\da-f]+|[0-7]+)$/i.test(text)) return Number(text.replace(/^0(?=\d)/, "0o"));
+  return parseSize(text, `invalid ${option} argument`);
 }

@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from "../../../../bytes.js";
-import { invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
 import { PROBLEMS, problemOf } from "../../../fs/errno.js";
 import { writeFile } from "../../../outputs.js";
 import { readsContent, runChild } from "../child.js";

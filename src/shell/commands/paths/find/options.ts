@@ -1,4 +1,4 @@
-import { invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
 import type { Primary, PrimaryParser, Search, Words } from "./expression.js";
 import { checkRegexType } from "./regex.js";
 

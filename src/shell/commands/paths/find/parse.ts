@@ -1,4 +1,4 @@
-import { invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
 import { ACTIONS, print } from "./actions.js";
 import type { Expression, PrimaryParser, Search } from "./expression.js";
 import { OPTIONS } from "./options.js";

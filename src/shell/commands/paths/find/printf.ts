@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from "../../../../bytes.js";
-import { invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
 import type { Files, Soon } from "../../../files.js";
 import { modeOf } from "../../../fs/document-fs.js";
 import type { Invocation } from "../../../invocation.js";

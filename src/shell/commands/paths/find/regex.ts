@@ -1,6 +1,5 @@
 import { toBytes } from "../../../../bytes.js";
-import { GrepfsError } from "../../../../errors.js";
-import { invalid } from "../../../arguments.js";
+import { GrepfsError, invalid } from "../../../../errors.js";
 import type { Search, Test } from "./expression.js";
 
 const TYPES = new Map<string, "emacs" | "basic" | "extended">([

@@ -1,5 +1,5 @@
+import { invalid } from "../../../../errors.js";
 import type { Entry } from "../../../../tree/entry.js";
-import { invalid } from "../../../arguments.js";
 import type { Soon } from "../../../files.js";
 import { modeOf } from "../../../fs/document-fs.js";
 import { compileGlob } from "../../../glob.js";
@@ -13,7 +13,7 @@ export const FILESYSTEM_TYPE = "grepfs";
 const SIZE_UNITS: Record<string, number> = { "": 512, b: 512, c: 1, w: 2, k: 1 << 10, M: 1 << 20, G: 1 << 30 };
 
 /** For `N`, `+N` and `-N`. */
-export function comparison(sign: string, bound: number): (value: number) => boolean {
+function comparison(sign: string, bound: number): (value: number) => boolean {
   if (sign === "+") return (value) => value > bound;
   return sign === "-" ? (value) => value < bound : (value) => value === bound;
 }

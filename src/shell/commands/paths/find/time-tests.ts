@@ -1,4 +1,4 @@
-import { invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
 import { DAY_MS } from "../times.js";
 import { parseDate } from "./dates.js";
 import type { Primary, PrimaryParser, Search } from "./expression.js";

@@ -1,4 +1,4 @@
-import { invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
 import { widthOfText } from "../../text/width.js";
 import { chooseWord } from "../words.js";
 import type { LsOptions } from "./ls.js";

@@ -1,6 +1,6 @@
 import { toBytes, toText } from "../../../../bytes.js";
+import { invalid } from "../../../../errors.js";
 import type { DirectoryEntry, Entry } from "../../../../tree/entry.js";
-import { invalid } from "../../../arguments.js";
 import { compileGlob } from "../../../glob.js";
 import type { Invocation } from "../../../invocation.js";
 import { walk } from "../../../walk.js";

@@ -1,4 +1,5 @@
-import { ArgumentParser, type Arguments, invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
+import { ArgumentParser, type Arguments } from "../../../arguments.js";
 
 const OPTIONS = {
   all: "-a",

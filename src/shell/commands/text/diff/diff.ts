@@ -1,5 +1,6 @@
 import { type Bytes, toBytes } from "../../../../bytes.js";
-import { type Arguments, invalid } from "../../../arguments.js";
+import { invalid } from "../../../../errors.js";
+import type { Arguments } from "../../../arguments.js";
 import { compileGlob } from "../../../glob.js";
 import type { Invocation } from "../../../invocation.js";
 import { quoteNameIfNeeded } from "../../../quote-name.js";

@@ -1,6 +1,6 @@
+import { invalid } from "../../../../errors.js";
 import type { DirectoryEntry, Entry, FileEntry } from "../../../../tree/entry.js";
 import { baseName, comparePaths, joinPath } from "../../../../tree/paths.js";
-import { invalid } from "../../../arguments.js";
 import type { Files } from "../../../files.js";
 import { PROBLEMS } from "../../../fs/errno.js";
 import { findOperands } from "../../../inputs.js";
@@ -14,11 +14,11 @@ export interface Side<Kind extends Entry = FileEntry> {
 }
 
 /** Two files to compare, or a line to print in their place. */
-export type Step =
+type Step =
   | { readonly sides: readonly Side[]; readonly inDirectories: boolean }
   | { readonly note: string; readonly differs: boolean };
 
-export interface PairingOptions {
+interface PairingOptions {
   readonly recursive: boolean;
   readonly absentIsEmpty: boolean;
   isExcluded(name: string): boolean;
