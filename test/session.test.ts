@@ -311,3 +311,8 @@ test("null options count as none", async () => {
 test("refuses an option that it would ignore", async () => {
   await expect(open({ defaultAccess: "signed-in" })).rejects.toThrow("defaultAccess");
 });
+
+test("trap says that it is missing", async () => {
+  const result = await run(workspace, "trap 'echo x' EXIT");
+  expect(result).toEqual({ stdout: "", stderr: expect.stringContaining("no traps"), exitCode: 127 });
+});

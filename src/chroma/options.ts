@@ -1,4 +1,4 @@
-import { GrepfsError } from "../errors.js";
+import { invalid } from "../errors.js";
 
 /** Each can also be a parameter of the URL, as in `chroma://localhost:8000/docs?extension=.md`. */
 export interface ChromaOptions {
@@ -120,8 +120,4 @@ export function addressOf(url: URL, settings: ChromaSettings, workspace: string,
   if (isCloud && !tls) throw invalid("Chroma Cloud needs TLS: drop the tls option");
   const origin = `${tls ? "https" : "http"}://${url.hostname}:${url.port || (tls ? 443 : 8000)}`;
   return { origin, collection: url.pathname.replaceAll("/", "") || workspace, tenant, database, token };
-}
-
-function invalid(message: string): GrepfsError {
-  return new GrepfsError("invalid_input", message);
 }

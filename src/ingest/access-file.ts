@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { messageOf } from "../errors.js";
-import { checkKeys, type Fields, invalidInput, settingsText } from "./checks.js";
+import { invalid, messageOf } from "../errors.js";
+import { checkKeys, type Fields, settingsText } from "./checks.js";
 import { Policy } from "./policy.js";
 import { parseYaml } from "./yaml.js";
 
@@ -14,6 +14,6 @@ export async function readAccessFile(file: string): Promise<Fields> {
     new Policy(fields.access, fields.defaultAccess);
     return fields;
   } catch (error) {
-    throw invalidInput(`cannot use the access file ${file}: ${messageOf(error)}`);
+    throw invalid(`cannot use the access file ${file}: ${messageOf(error)}`);
   }
 }

@@ -1,15 +1,11 @@
 import { inspect } from "node:util";
-import { GrepfsError } from "../errors.js";
+import { GrepfsError, invalid } from "../errors.js";
 import { MAX_FILE_BYTES, MAX_PATH_BYTES } from "../limits.js";
 
 export type Fields = Readonly<Record<string, unknown>>;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function invalidInput(message: string): GrepfsError {
-  return new GrepfsError("invalid_input", message);
 }
 
 export function invalidSource(message: string, cause?: unknown): GrepfsError {
@@ -23,31 +19,31 @@ export function show(value: unknown): string {
 
 /** A misspelt key would otherwise drop a restriction without a word. */
 export function checkKeys(value: unknown, known: readonly string[], what: string): Fields {
-  if (!isFields(value)) throw invalidInput(`${what} must be an object, not ${show(value)}`);
+  if (!isFields(value)) throw invalid(`${what} must be an object, not ${show(value)}`);
   const unknown = Object.keys(value).find((key) => !known.includes(key));
   if (unknown === undefined) return value;
-  throw invalidInput(`${what} has an unknown key ${show(unknown)}: the keys are ${known.join(", ")}`);
+  throw invalid(`${what} has an unknown key ${show(unknown)}: the keys are ${known.join(", ")}`);
 }
 
 export function checkStrings(value: unknown, what: string): readonly string[] {
   if (value === undefined) return [];
   if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
-  throw invalidInput(`${what} must be a list of strings, not ${show(value)}`);
+  throw invalid(`${what} must be a list of strings, not ${show(value)}`);
 }
 
 export function checkWebUrl(value: unknown, what: string): string {
   if (typeof value === "string" && /^https?:\/\//i.test(value) && URL.canParse(value)) return value;
-  throw invalidInput(`${what} must be a URL that starts with http:// or https://`);
+  throw invalid(`${what} must be a URL that starts with http:// or https://`);
 }
 
 /** Makes a document's path absolute and normal. */
 export function checkPath(path: unknown): string {
-  if (typeof path !== "string") throw invalidInput(`a document's path must be a string, not ${show(path)}`);
+  if (typeof path !== "string") throw invalid(`a document's path must be a string, not ${show(path)}`);
   const names = path.split("/").filter((name) => name !== "" && name !== ".");
-  if (names.length === 0) throw invalidInput(`the path ${show(path)} names no file`);
-  if (names.includes("..")) throw invalidInput(`the path ${show(path)} holds "..": write it from the root`);
+  if (names.length === 0) throw invalid(`the path ${show(path)} names no file`);
+  if (names.includes("..")) throw invalid(`the path ${show(path)} holds "..": write it from the root`);
   if (path.includes("\0") || !path.isWellFormed()) {
-    throw invalidInput(`the path ${show(path)} holds a NUL or half a surrogate pair: rename it`);
+    throw invalid(`the path ${show(path)} holds a NUL or half a surrogate pair: rename it`);
   }
   if (Buffer.byteLength(path) > MAX_PATH_BYTES) {
     throw new GrepfsError("limit_exceeded", `the path ${show(path)} is over ${MAX_PATH_BYTES} bytes long: shorten it`);

@@ -1,7 +1,7 @@
 import picomatch from "picomatch";
-import { messageOf } from "../errors.js";
+import { invalid, messageOf } from "../errors.js";
 import { isWithin } from "../tree/paths.js";
-import { checkStrings, invalidInput, show } from "./checks.js";
+import { checkStrings, show } from "./checks.js";
 
 const WILDCARD = /[*?]/;
 const BACKUP_NAME =
@@ -25,10 +25,9 @@ export class Glob {
   ) {
     const written = text.trim().normalize();
     const names = written.split("/").filter((name) => name !== "" && name !== ".");
-    if (written === "") throw invalidInput(`${what} is empty: "**" covers every file`);
-    if (written.startsWith("!"))
-      throw invalidInput(`${what} cannot be negated, as in ${show(text)}: list what it covers`);
-    if (names.includes("..")) throw invalidInput(`${what} holds "..": write ${show(text)} from the root of the source`);
+    if (written === "") throw invalid(`${what} is empty: "**" covers every file`);
+    if (written.startsWith("!")) throw invalid(`${what} cannot be negated, as in ${show(text)}: list what it covers`);
+    if (names.includes("..")) throw invalid(`${what} holds "..": write ${show(text)} from the root of the source`);
     const pattern = names.join("/") || "**";
     const namesFolder = written.endsWith("/") || !WILDCARD.test(names.at(-1) ?? "");
     const anyDepth = !written.includes("/") && WILDCARD.test(written) ? "**/" : "";
@@ -36,7 +35,7 @@ export class Glob {
       this.exact = compile(readings(pattern, namesFolder), "s");
       this.loose = compile(readings(anyDepth + pattern.replaceAll("\\", "/"), true).flatMap(withSlipsMended), "is");
     } catch (error) {
-      throw invalidInput(`${what} is not a valid glob: ${show(text)} (${messageOf(error)})`);
+      throw invalid(`${what} is not a valid glob: ${show(text)} (${messageOf(error)})`);
     }
     this.base = `/${picomatch.scan(pattern).base}`;
   }

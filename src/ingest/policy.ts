@@ -1,6 +1,7 @@
+import { invalid } from "../errors.js";
 import { type Access, ANYONE, accessKey, allOf, SIGNED_IN } from "../tree/access.js";
 import { accessOfFields } from "./access-fields.js";
-import { checkKeys, invalidInput, isFields, show } from "./checks.js";
+import { checkKeys, isFields, show } from "./checks.js";
 import { Glob } from "./glob.js";
 
 interface Rule {
@@ -17,9 +18,7 @@ export class Policy {
 
   constructor(rules: unknown = [], defaultAccess: unknown = "anyone") {
     if (!Array.isArray(rules)) {
-      throw invalidInput(
-        `access must be a list such as [{ path: "internal/**", groups: ["staff"] }], not ${show(rules)}`,
-      );
+      throw invalid(`access must be a list such as [{ path: "internal/**", groups: ["staff"] }], not ${show(rules)}`);
     }
     this.rules = Array.from(rules, (rule, index) => parseRule(rule, `access rule ${index + 1}`));
     this.fallback = parseDefault(defaultAccess);
@@ -59,10 +58,10 @@ export class Policy {
 
 function parseRule(value: unknown, what: string): Rule {
   const fields = checkKeys(value, ["path", "groups", "public"], what);
-  if (typeof fields.path !== "string") throw invalidInput(`${what} needs a "path": one glob, such as "internal/**"`);
+  if (typeof fields.path !== "string") throw invalid(`${what} needs a "path": one glob, such as "internal/**"`);
   const named = `${what} (${fields.path})`;
   const access = accessOfFields(fields, named);
-  if (!access) throw invalidInput(`${named} needs "groups" or "public"`);
+  if (!access) throw invalid(`${named} needs "groups" or "public"`);
   return { glob: new Glob(fields.path, `the path of ${what}`), access, used: false };
 }
 
@@ -71,5 +70,5 @@ function parseDefault(value: unknown): Access {
   if (value === "signed-in") return SIGNED_IN;
   const access = isFields(value) && accessOfFields(checkKeys(value, ["groups"], "defaultAccess"), "defaultAccess");
   if (access) return access;
-  throw invalidInput(`defaultAccess must be "anyone", "signed-in" or { groups: [...] }, not ${show(value)}`);
+  throw invalid(`defaultAccess must be "anyone", "signed-in" or { groups: [...] }, not ${show(value)}`);
 }

@@ -1,5 +1,5 @@
-import { GrepfsError } from "../errors.js";
-import { checkKeys, checkWebUrl, invalidInput } from "./checks.js";
+import { GrepfsError, invalid } from "../errors.js";
+import { checkKeys, checkWebUrl } from "./checks.js";
 import { withoutCredentials, withPages } from "./page-url.js";
 import { Policy } from "./policy.js";
 import type { Report } from "./sources/source.js";
@@ -38,7 +38,7 @@ export async function requestedSettings(options: IndexOptions): Promise<IngestSe
   const given = checkKeys(options, Object.keys(OPTION_TYPES), "the options object");
   for (const [name, type] of Object.entries(OPTION_TYPES)) {
     if (type && given[name] !== undefined && typeof given[name] !== type) {
-      throw invalidInput(`the ${name} option must be of type ${type}`);
+      throw invalid(`the ${name} option must be of type ${type}`);
     }
   }
   const file =

@@ -1,8 +1,8 @@
 import { existsSync, type FSWatcher, realpathSync, watch } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Backend } from "../backend/backend.js";
-import { messageOf } from "../errors.js";
-import { invalidInput, invalidSource } from "./checks.js";
+import { invalid, messageOf } from "../errors.js";
+import { invalidSource } from "./checks.js";
 import { indexSource } from "./ingest.js";
 import { kindOf } from "./sources/open.js";
 import type { IndexSummary, Watcher, WatchOptions } from "./types.js";
@@ -14,8 +14,7 @@ const LAST_RETRY_MS = 30_000;
 
 /** Indexes a folder, and again after each change. Stamps keep every later run to the files that changed. */
 export async function watchFolder(backend: Backend, folder: string, options: WatchOptions = {}): Promise<Watcher> {
-  if (kindOf(folder, options) !== "folder")
-    throw invalidInput("only a folder can be watched: index other sources again");
+  if (kindOf(folder, options) !== "folder") throw invalid("only a folder can be watched: index other sources again");
   const loop = new WatchLoop(backend, folder, options);
   return { summary: await loop.start(), close: () => loop.close() };
 }

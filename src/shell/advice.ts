@@ -34,6 +34,10 @@ const ADVICE = new Map(
 /** just-bash has other words for the commands that its own options leave out. */
 const NOT_FOUND = /^bash: (.+): command not (?:found|available in browser.*)\n(?!hint: )/gm;
 
+export function hasAdvice(name: string): boolean {
+  return ADVICE.has(name);
+}
+
 /** A line for stderr. */
 export function adviceFor(name: string): string {
   return `hint: ${ADVICE.get(name) ?? "run help for the commands that exist here"}\n`;

@@ -3,8 +3,8 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, posix, resolve } from "node:path";
 import { promisify } from "node:util";
-import { GrepfsError } from "../../errors.js";
-import { invalidInput, invalidSource, show } from "../checks.js";
+import { GrepfsError, invalid } from "../../errors.js";
+import { invalidSource, show } from "../checks.js";
 import { encodePath, withoutCredentials } from "../page-url.js";
 import { openFolder } from "./folder.js";
 import type { Item, OpenSource, SourceContext } from "./source.js";
@@ -20,7 +20,7 @@ const FORGE = /^(?:\w+:\/\/)?(?:[^@/]+@)?(github\.com|gitlab\.com)[:/](.+?)(?:\.
 /** Fetches one commit into a temporary folder, which is then read like any other. */
 export async function openGit(source: string, context: SourceContext): Promise<OpenSource> {
   const { ref = "HEAD", subfolder = "", baseUrl, signal } = context.options;
-  if (!/^[^\s:*+^-][^\s:*]*$/.test(ref)) throw invalidInput(`${show(ref)} is not a branch, a tag or a commit id`);
+  if (!/^[^\s:*+^-][^\s:*]*$/.test(ref)) throw invalid(`${show(ref)} is not a branch, a tag or a commit id`);
   const remote = /:\/\/|@.*:/.test(source) ? source.replace(/^git\+/, "") : resolve(source);
   const name = withoutCredentials(remote);
   const checkout = await mkdtemp(join(tmpdir(), "grepfs-git-"));

@@ -1,9 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { fromBuffer, toBuffer } from "../../bytes.js";
-import { GrepfsError } from "../../errors.js";
+import { GrepfsError, invalid } from "../../errors.js";
 import { MAX_FILE_BYTES } from "../../limits.js";
-import { checkPath, checkWebUrl, invalidInput, invalidSource, settingsText } from "../checks.js";
+import { checkPath, checkWebUrl, invalidSource, settingsText } from "../checks.js";
 import { withoutCredentials } from "../page-url.js";
 import { linksOf, pathOf, sectionsOf } from "./llms-text.js";
 import { type Fetched, nameOf, Site, tooLarge } from "./site.js";
@@ -37,7 +37,7 @@ export async function openLlms(source: string, context: SourceContext): Promise<
     const pages = pagesWithin(listing, context);
     const { name } = listing;
     if (pages) return { name, items: pages, total: pages.length, close };
-    if (!site) throw invalidInput(`${name} links to its pages: give the site's address as baseUrl (--base-url)`);
+    if (!site) throw invalid(`${name} links to its pages: give the site's address as baseUrl (--base-url)`);
     const links = pagesLinked(listing, site, context);
     return { name, items: fetchPages(links, site, context), total: links.length, close };
   } catch (error) {

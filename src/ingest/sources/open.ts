@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
-import { invalidInput, invalidSource } from "../checks.js";
+import { invalid } from "../../errors.js";
+import { invalidSource } from "../checks.js";
 import type { IndexOptions, Source } from "../types.js";
 import { itemsOf } from "./documents.js";
 import { openFolder } from "./folder.js";
@@ -22,7 +23,7 @@ export async function openSource(source: Source, context: SourceContext): Promis
   const kind = kindOf(source, context.options);
   const misplaced = (["ref", "subfolder", "mintlify"] as const).find((option) => context.options[option]);
   if (misplaced && kind !== "folder" && kind !== "git") {
-    throw invalidInput(`the ${misplaced} option is for folders and git sources only: leave it out`);
+    throw invalid(`the ${misplaced} option is for folders and git sources only: leave it out`);
   }
   if (typeof source !== "string") return { name: "the list of documents", items: itemsOf(source) };
   if (kind === "git") return (await import("./git.js")).openGit(source, context);

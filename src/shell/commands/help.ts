@@ -1,5 +1,5 @@
 import { toBytes } from "../../bytes.js";
-import { isNotFound, notFound } from "../advice.js";
+import { hasAdvice, isNotFound, notFound } from "../advice.js";
 import type { Command } from "../invocation.js";
 
 function overview(mount: string): string {
@@ -32,7 +32,7 @@ export const help: Command = async (call) => {
     call.write(toBytes(overview(call.files.mount)));
     return 0;
   }
-  if (!call.host.run.commands.has(name)) {
+  if (!call.host.run.commands.has(name) && !hasAdvice(name)) {
     const builtin = await call.spawn(["builtin", "help", name]);
     if (builtin.exitCode === 0) return call.relay(builtin);
   }
