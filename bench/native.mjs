@@ -14,12 +14,15 @@ export function nativeShell(folder, outputFile) {
   });
   const replies = createInterface({ input: bash.stdout })[Symbol.asyncIterator]();
   return {
-    async run(script) {
+    async time(script) {
       const timed = `s=$EPOCHREALTIME; { ${script}; } >&3 </dev/null; echo $? $s $EPOCHREALTIME`;
       bash.stdin.write(`{ ${timed}; } 3>'${outputFile}'\n`);
       const [exitCode, start, end] = (await replies.next()).value.split(" ").map(Number);
       if (exitCode > 1) throw new Error(`${script} failed with exit code ${exitCode}`);
-      return { ms: (end - start) * 1000, stdout: readFileSync(outputFile, "utf8") };
+      return (end - start) * 1000;
+    },
+    async run(script) {
+      return { ms: await this.time(script), stdout: readFileSync(outputFile, "utf8") };
     },
     close: () => bash.stdin.end(),
   };

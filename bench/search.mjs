@@ -12,7 +12,7 @@ const linesOf = (output) =>
     .sort()
     .join("\n");
 
-/** Warm search through `session.exec`. Each query runs once, and its answer is checked against the real tool's. */
+/** Warm search through `session.exec`. Each query is timed on its first run, and its answer is checked against the real tool's. */
 export async function benchSearch({ folder, paths, workspace, native, options }) {
   await workspace.preload();
   const session = await workspace.session();
@@ -21,22 +21,30 @@ export async function benchSearch({ folder, paths, workspace, native, options })
   for (const query of rounds.splice(0, WARM_UP_ROUNDS).flat()) await session.exec(query[tool]);
   await native.run(rounds[0][0].rg);
 
-  const results = [];
+  const timings = [];
   for (const query of rounds.flat()) {
-    const { ms, value } = await timed(() => session.exec(query[tool]));
-    const real = { rg: await native.run(query.rg), grep: await native.run(query.grep) };
-    if (linesOf(value.stdout) !== linesOf(real[tool].stdout)) {
+    const { ms } = await timed(() => session.exec(query[tool]));
+    timings.push({ query, ms, rgMs: await native.time(query.rg) });
+  }
+
+  // Answers are checked in a pass of their own, so that no search pays for collecting the garbage of a check.
+  const results = [];
+  for (const { query, ms, rgMs } of timings) {
+    const value = await session.exec(query[tool]);
+    const real = await native.run(query[tool]);
+    if (linesOf(value.stdout) !== linesOf(real.stdout)) {
       console.error(`WRONG ANSWER: ${query[tool]} ${value.stderr}`);
       process.exitCode = 1;
     }
     if (options.verbose)
       console.error(
-        [ms, real.rg.ms].map((each) => each.toFixed(2)).join("\t"),
+        [ms, rgMs].map((each) => each.toFixed(2)).join("\t"),
         value.cost.blocksRead,
         value.stdout.length,
         query[tool],
       );
-    results.push({ kind: query.kind, ours: ms, rg: real.rg.ms, grep: real.grep.ms, ratio: real.rg.ms / ms });
+    const grepMs = options.rg ? await native.time(query.grep) : real.ms;
+    results.push({ kind: query.kind, ours: ms, rg: rgMs, grep: grepMs, ratio: rgMs / ms });
   }
 
   const stock = peerShell("just-bash", folder);
@@ -47,8 +55,8 @@ export async function benchSearch({ folder, paths, workspace, native, options })
   ];
   const rows = [];
   for (const { kind, grep } of rounds[0]) {
-    // It has no -I.
-    const stockMs = options["no-stock"] ? "" : await stock.time(grep.replace("-rIE", "-rE"));
+    // It has no -I, and takes no number at the end of a run of flags.
+    const stockMs = options["no-stock"] ? "" : await stock.time(grep.replace("-rIE", "-rE").replace("-nC2", "-n -C 2"));
     rows.push([
       ...row(
         kind,
