@@ -1,12 +1,25 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 
-/** Every regular file under `folder`, by relative path. */
-export function listFiles(folder) {
+function listEntries(folder, isWanted) {
   return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
+    .filter(isWanted)
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
     .sort();
+}
+
+/** Every regular file under `folder`, by relative path. */
+export const listFiles = (folder) => listEntries(folder, (entry) => entry.isFile());
+
+/** The index holds a copy of what lies behind each symbolic link, which grep -r and ripgrep do not follow. */
+export function linkCopyFilter(folder) {
+  const links = listEntries(folder, (entry) => entry.isSymbolicLink()).map((path) => `./${path}`);
+  const isBehind = (line, link) => line.startsWith(link) && /^(?:$|[/:]|-\d+-)/.test(line.slice(link.length));
+  return (output) =>
+    output
+      .split("\n")
+      .filter((line) => !links.some((link) => isBehind(line, link)))
+      .join("\n");
 }
 
 /** So that the workspace holds the same files as the folder that the peers read. */

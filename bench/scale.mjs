@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { linkCopyFilter } from "./corpus.mjs";
 import { median, printTable } from "./figures.mjs";
 import { makeQueries } from "./queries.mjs";
 import { MAIN } from "./server.mjs";
@@ -32,14 +33,10 @@ export async function benchScale({ folder, paths, scratch, native, options }) {
   const patterns = makeQueries(folder, paths, 1, Number(options.seed))[0].map(({ rg }) => /'.*'/.exec(rg)[0]);
   const scripts = patterns.map((pattern) => `rg -uuu -c ${pattern} . | sort`);
   const searched = step("search", { cacheBytes, scripts, scratch });
-  // The index also holds a copy of what lies behind each symbolic link, which ripgrep does not follow.
-  const regular = new Set(paths);
-  const isOfRegularFile = (line) => line === "" || regular.has(line.slice("./".length, line.lastIndexOf(":")));
+  const withoutLinkCopies = linkCopyFilter(folder);
   for (const [at, script] of scripts.entries()) {
-    const counts = readFileSync(join(scratch, `answer${at}`), "utf8")
-      .split("\n")
-      .filter(isOfRegularFile);
-    if (counts.join("\n") === (await native.run(script)).stdout) continue;
+    const counts = withoutLinkCopies(readFileSync(join(scratch, `answer${at}`), "utf8"));
+    if (counts === (await native.run(script)).stdout) continue;
     console.error(`WRONG ANSWER: ${script}`);
     process.exitCode = 1;
   }

@@ -1,3 +1,4 @@
+import { linkCopyFilter } from "./corpus.mjs";
 import { median, printTable, timed } from "./figures.mjs";
 import { peerShell } from "./peer-shell.mjs";
 import { makeQueries } from "./queries.mjs";
@@ -29,10 +30,11 @@ export async function benchSearch({ folder, paths, workspace, native, options })
 
   // Answers are checked in a pass of their own, so that no search pays for collecting the garbage of a check.
   const results = [];
+  const withoutLinkCopies = linkCopyFilter(folder);
   for (const { query, ms, rgMs } of timings) {
     const value = await session.exec(query[tool]);
     const real = await native.run(query[tool]);
-    if (linesOf(value.stdout) !== linesOf(real.stdout)) {
+    if (linesOf(withoutLinkCopies(value.stdout)) !== linesOf(real.stdout)) {
       console.error(`WRONG ANSWER: ${query[tool]} ${value.stderr}`);
       process.exitCode = 1;
     }
