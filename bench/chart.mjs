@@ -16,7 +16,7 @@ const rows = table
   .slice(2)
   .map((line) =>
     line
-      .replace(/[`*]/g, "")
+      .replace(/`|\*\*/g, "")
       .split(/ ?\| ?/)
       .slice(1),
   );
