@@ -54,3 +54,10 @@ export function countNewlines(bytes: Bytes, start = 0, end = bytes.length): numb
   for (let at = bytes.indexOf("\n", start); at >= 0 && at < end; at = bytes.indexOf("\n", at + 1)) count++;
   return count;
 }
+
+/** A last line counts with or without its terminator. */
+export function splitLines(text: Bytes, terminator = "\n"): Bytes[] {
+  const lines = text.split(terminator);
+  if (lines.at(-1) === "") lines.pop();
+  return lines;
+}

@@ -67,6 +67,10 @@ export interface ScanQuery {
   readonly stopsEarly?: boolean;
 }
 
+export function hasContext({ before, after }: ScanQuery): boolean {
+  return Boolean(before || after);
+}
+
 export interface Candidate {
   /** The file's place in the list given to `scan`. */
   readonly index: number;

@@ -4,6 +4,7 @@ import {
   type Candidate,
   type ContentSource,
   type Cost,
+  hasContext,
   noCost,
   type ScanQuery,
   type Snapshot,
@@ -111,7 +112,7 @@ export class ChromaSnapshot implements Snapshot {
           pieces = select(all, query.scope, sieve, hits);
         }
         if (pieces.length === 0) continue;
-        const needed = query.before || query.after ? withNeighbours(all, pieces, query) : pieces;
+        const needed = hasContext(query) ? withNeighbours(all, pieces, query) : pieces;
         wanted.push({ index, pieces, needed, sieve: isTranscoded || query.scope === "file" ? undefined : sieve });
         count += needed.length;
       }
@@ -237,7 +238,7 @@ function toCandidate({ index, pieces, needed, sieve }: Wanted, contents: Content
       if (!sieve || !signatures || sieve(signatures, place, place + 1)) blocks.push(block);
     });
   }
-  return { index, blocks, withContext: query.before || query.after ? blocksOf(contents) : undefined };
+  return { index, blocks, withContext: hasContext(query) ? blocksOf(contents) : undefined };
 }
 
 function withNeighbours(

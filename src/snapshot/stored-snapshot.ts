@@ -3,6 +3,7 @@ import {
   type Candidate,
   type ContentSource,
   type Cost,
+  hasContext,
   noCost,
   type ScanQuery,
   type Snapshot,
@@ -235,10 +236,6 @@ export class StoredSnapshot implements Snapshot {
       expect(this.segments[place].blockCount === SEGMENT_BLOCKS);
     }
   }
-}
-
-function hasContext({ before, after }: ScanQuery): boolean {
-  return Boolean(before || after);
 }
 
 /** With `bits`, the loaded blocks include context, and these tell which may match. */

@@ -1,7 +1,8 @@
+import { splitLines } from "../../../bytes.js";
 import type { Entry } from "../../../tree/entry.js";
 import { compileGlob } from "../../glob.js";
 import type { Visitor } from "../../walk.js";
-import { type Filter, hasNulBefore, type Inputs, splitLines } from "./inputs.js";
+import { type Filter, hasNulBefore, type Inputs } from "./inputs.js";
 import type { GrepArguments, GrepOptions } from "./options.js";
 import { READ_BYTES } from "./report.js";
 

@@ -1,4 +1,4 @@
-import { isAscii } from "../../../bytes.js";
+import { isAscii, splitLines } from "../../../bytes.js";
 import { invalid } from "../../../errors.js";
 import { compilePattern } from "../../../search/pattern/compile.js";
 import type { PatternOptions } from "../../../search/pattern/pattern.js";
@@ -6,7 +6,7 @@ import { PROBLEMS } from "../../fs/errno.js";
 import type { Invocation } from "../../invocation.js";
 import { Exclusions, trimSlashes } from "./exclusions.js";
 import { HELP, USAGE, VERSION } from "./help.js";
-import { Inputs, isStdin, splitLines } from "./inputs.js";
+import { Inputs, isStdin } from "./inputs.js";
 import { type GrepArguments, type GrepOptions, grepOptions, PARSER, patternOptions } from "./options.js";
 import { Output } from "./output.js";
 import { Report } from "./report.js";

@@ -249,8 +249,3 @@ function listsOf(view: View): LRUCache<string, readonly FileEntry[]> {
   }
   return lists;
 }
-
-/** The lines of a file of patterns. */
-export function splitLines(text: string): string[] {
-  return text === "" ? [] : text.replace(/\n$/, "").split("\n");
-}

@@ -8,12 +8,8 @@ export interface Items {
   readonly problem?: string;
 }
 
-function decode(input: Bytes): string {
-  return isAscii(input) ? input : toText(input);
-}
-
 export function splitAtDelimiter(input: Bytes, delimiter: Bytes): Items {
-  const items = isAscii(input) ? input.split(delimiter) : input.split(delimiter).map(decode);
+  const items = isAscii(input) ? input.split(delimiter) : input.split(delimiter).map(toText);
   if (items.at(-1) === "") items.pop();
   return { items };
 }
@@ -33,7 +29,7 @@ export function splitWords(input: Bytes, wholeLines: boolean, endMark: string | 
   let item: string | undefined;
   let afterBlank = false;
   let problem: string | undefined;
-  for (const [, double, single, escaped, newline, blanks, plain, unclosed] of `${decode(input)}\n`.matchAll(TOKEN)) {
+  for (const [, double, single, escaped, newline, blanks, plain, unclosed] of `${toText(input)}\n`.matchAll(TOKEN)) {
     if (unclosed) {
       const kind = unclosed === "'" ? "single" : "double";
       problem = `unmatched ${kind} quote; by default quotes are special to xargs unless you use the -0 option`;

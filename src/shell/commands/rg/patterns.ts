@@ -1,7 +1,8 @@
+import { splitLines } from "../../../bytes.js";
 import { GrepfsError, invalid } from "../../../errors.js";
 import { compilePattern } from "../../../search/pattern/compile.js";
 import type { Pattern, PatternOptions } from "../../../search/pattern/pattern.js";
-import { type Inputs, splitLines } from "../grep/inputs.js";
+import type { Inputs } from "../grep/inputs.js";
 import { isOn, type RgArguments } from "./flags.js";
 import { osError } from "./operands.js";
 import { choiceOf, type RgOptions } from "./options.js";

@@ -1,16 +1,8 @@
-import { type Bytes, toBytes, toText } from "../../../bytes.js";
+import { type Bytes, splitLines, toBytes, toText } from "../../../bytes.js";
 import { invalid } from "../../../errors.js";
 import type { Arguments } from "../../arguments.js";
 import type { Invocation } from "../../invocation.js";
-import {
-  defineFilter,
-  expectOperands,
-  foldCase,
-  readAll,
-  splitLines,
-  terminatorOf,
-  ZERO_TERMINATED,
-} from "./filter.js";
+import { defineFilter, expectOperands, foldCase, readAll, terminatorOf, ZERO_TERMINATED } from "./filter.js";
 import { parseInteger } from "./values.js";
 
 /* comm and join, which walk two sorted inputs side by side. */

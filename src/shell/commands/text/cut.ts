@@ -1,6 +1,6 @@
-import { type Bytes, toBytes } from "../../../bytes.js";
+import { type Bytes, splitLines, toBytes } from "../../../bytes.js";
 import { invalid } from "../../../errors.js";
-import { defineFilter, forEachInput, joinLines, splitLines, terminatorOf, ZERO_TERMINATED } from "./filter.js";
+import { defineFilter, forEachInput, joinLines, terminatorOf, ZERO_TERMINATED } from "./filter.js";
 
 const options = {
   // As in coreutils 9.1, a character is a byte.

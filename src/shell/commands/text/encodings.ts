@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { type Bytes, fromBuffer, toBuffer, toBytes, toText } from "../../../bytes.js";
+import { type Bytes, fromBuffer, splitLines, toBuffer, toBytes, toText } from "../../../bytes.js";
 import { invalid } from "../../../errors.js";
 import { readInputs } from "../../inputs.js";
 import type { Invocation } from "../../invocation.js";
 import { quoteNameIfNeeded } from "../../quote-name.js";
-import { defineFilter, expectOperands, forEachInput, readAll, splitLines } from "./filter.js";
+import { defineFilter, expectOperands, forEachInput, readAll } from "./filter.js";
 import { parseInteger } from "./values.js";
 
 /* base64, and md5sum and its relatives. */

@@ -81,13 +81,6 @@ export async function writeTo(call: Invocation, path: string | undefined, output
   if (problem) throw invalid(`${lead}${path}: ${problem}`);
 }
 
-/** A last line counts with or without its terminator. */
-export function splitLines(text: Bytes, terminator = "\n"): Bytes[] {
-  const lines = text.split(terminator);
-  if (lines.at(-1) === "") lines.pop();
-  return lines;
-}
-
 export function joinLines(lines: readonly Bytes[], terminator = "\n"): Bytes {
   return lines.length === 0 ? "" : lines.join(terminator) + terminator;
 }

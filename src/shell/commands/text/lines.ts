@@ -1,9 +1,9 @@
-import { type Bytes, toBytes, toText } from "../../../bytes.js";
+import { type Bytes, splitLines, toBytes, toText } from "../../../bytes.js";
 import { invalid } from "../../../errors.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
 import { quoteName, quoteNameIfNeeded } from "../../quote-name.js";
 import { RecordPattern } from "../../record-pattern.js";
-import { defineFilter, forEachInput, readAll, splitLines, terminatorOf, ZERO_TERMINATED } from "./filter.js";
+import { defineFilter, forEachInput, readAll, terminatorOf, ZERO_TERMINATED } from "./filter.js";
 import { parseChoice, parseInteger, unescapeLetter } from "./values.js";
 
 /* Filters that number, reorder, merge or break lines. */

@@ -1,4 +1,5 @@
 import type { Bytes } from "../../../bytes.js";
+import { splitLines } from "../../../bytes.js";
 import { invalid } from "../../../errors.js";
 import type { Arguments } from "../../arguments.js";
 import { PROBLEMS, type Problem } from "../../fs/errno.js";
@@ -10,7 +11,6 @@ import {
   foldCase,
   joinLines,
   readAll,
-  splitLines,
   terminatorOf,
   writeTo,
   ZERO_TERMINATED,

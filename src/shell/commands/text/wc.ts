@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import type { Block, Span } from "../../../backend/backend.js";
-import { type Bytes, countNewlines, toBuffer, toBytes, toText } from "../../../bytes.js";
+import { type Bytes, countNewlines, splitLines, toBuffer, toBytes, toText } from "../../../bytes.js";
 import { isDocument } from "../../files.js";
 import { PROBLEMS } from "../../fs/errno.js";
 import { findOperands, type Input, type Operand, readInputs } from "../../inputs.js";
 import type { Invocation } from "../../invocation.js";
 import { quoteName } from "../../quote-name.js";
-import { defineFilter, readAll, splitLines } from "./filter.js";
+import { defineFilter, readAll } from "./filter.js";
 import { widthOfCodePoint } from "./width.js";
 
 /** In the order printed. */
